@@ -1,0 +1,109 @@
+"""A batch as the scorers see it: the words, mentions and phrases of several documents, packed end to end."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+# Mentions are scored this many at a time, which bounds the memory that a long document needs.
+MENTIONS_AT_ONCE = 8192
+# The longest documents that training sees. Longer ones have their counts and positions scaled down to this.
+REFERENCE_WORDS = 8000
+
+
+@dataclass
+class Mentions:
+    """Some of a batch's mentions."""
+
+    starts: Tensor
+    lengths: Tensor
+    phrases: Tensor
+    documents: Tensor
+    words: Tensor  # [mentions, max_phrase_words]; a short mention repeats its last word
+    mask: Tensor  # false at those repeats
+
+    def mean(self, word_values: Tensor) -> Tensor:
+        """Average `[words, n]` values over each mention."""
+        return (word_values[self.words] * self.mask[..., None]).sum(1) / self.mask.sum(1, keepdim=True)
+
+
+@dataclass
+class Batch:
+    """The index tensors of `CandidateBuilder.collate`, and what follows from them."""
+
+    input_ids: Tensor
+    token_words: Tensor
+    word_documents: Tensor
+    word_shapes: Tensor
+    word_types: Tensor
+    word_families: Tensor
+    mention_starts: Tensor
+    mention_lengths: Tensor
+    mention_phrases: Tensor
+    max_phrase_words: int
+
+    def mentions(self) -> Iterator[Mentions]:
+        steps = torch.arange(self.max_phrase_words, device=self.mention_starts.device)
+        columns = (self.mention_starts, self.mention_lengths, self.mention_phrases)
+        for starts, lengths, phrases in zip(*(column.split(MENTIONS_AT_ONCE) for column in columns), strict=True):
+            # A user's own candidate can outgrow the convolutions. Its last words, where its head is, stand for it.
+            seen = lengths.clamp(max=self.max_phrase_words)
+            starts = starts + lengths - seen
+            words = starts[:, None] + torch.minimum(steps, seen[:, None] - 1)
+            yield Mentions(starts, seen, phrases, self.word_documents[starts], words, steps < seen[:, None])
+
+    def per_word(self, token_values: Tensor) -> Tensor:
+        """The greatest of `[windows, tokens]` values within each word."""
+        in_word = self.token_words >= 0
+        return group_max(token_values[in_word], self.token_words[in_word], len(self.word_documents))
+
+    @cached_property
+    def document_sizes(self) -> Tensor:
+        return torch.bincount(self.word_documents)
+
+    @cached_property
+    def word_scales(self) -> Tensor:
+        """For each word, the factor that brings its document down to `REFERENCE_WORDS`."""
+        return (REFERENCE_WORDS / self.document_sizes).clamp(max=1)[self.word_documents]
+
+    @cached_property
+    def word_positions(self) -> Tensor:
+        """Each word's place in its own document."""
+        return rank_in_group(self.word_documents)
+
+    @cached_property
+    def phrase_counts(self) -> Tensor:
+        return torch.bincount(self.mention_phrases)
+
+    @cached_property
+    def phrase_starts(self) -> Tensor:
+        """The word at which each phrase first occurs."""
+        return -group_max(-self.mention_starts, self.mention_phrases, len(self.phrase_counts))
+
+    @cached_property
+    def phrase_documents(self) -> Tensor:
+        return self.word_documents[self.phrase_starts]
+
+
+def group_max(values: Tensor, groups: Tensor, size: int) -> Tensor:
+    return values.new_zeros(size).scatter_reduce(0, groups, values, "amax", include_self=False)
+
+
+def group_log_softmax(values: Tensor, groups: Tensor, size: int) -> Tensor:
+    shifted = values - group_max(values.detach(), groups, size)[groups]
+    return shifted - values.new_zeros(size).index_add(0, groups, shifted.exp())[groups].log()
+
+
+def rank_in_group(groups: Tensor) -> Tensor:
+    """Each item's place within its group. A group's items must stand together."""
+    _, runs, sizes = torch.unique_consecutive(groups, return_inverse=True, return_counts=True)
+    return torch.arange(len(groups), device=groups.device) - (sizes.cumsum(0) - sizes)[runs]
+
+
+def pad_groups(values: Tensor, groups: Tensor, size: int) -> tuple[Tensor, Tensor]:
+    """Lay values out with a row for each of the ascending `groups`. Indexing the rows with the mask undoes it."""
+    sizes = torch.bincount(groups, minlength=size)
+    mask = torch.arange(int(sizes.max()), device=groups.device) < sizes[:, None]
+    return values.new_zeros(*mask.shape, *values.shape[1:]).index_put((mask,), values), mask

@@ -1,0 +1,107 @@
+"""HybridMatch's configuration."""
+
+import copy
+from dataclasses import field
+from typing import Any, ClassVar
+
+from transformers import AutoConfig, PreTrainedConfig
+
+FORMAT_VERSION = 1
+TASK = "keyphrase-extraction"
+DEFAULT_STYLE = "balanced"
+AUTO_MAP = {
+    "AutoConfig": "configuration_hybridmatch.HybridMatchConfig",
+    "AutoModel": "modeling_hybridmatch.HybridMatchForKeyphraseExtraction",
+}
+CUSTOM_PIPELINES = {TASK: {"impl": "pipeline_keyphrase.KeyphraseExtractionPipeline", "pt": ["AutoModel"]}}
+
+
+class HybridMatchConfig(PreTrainedConfig):
+    """The configuration of a [`HybridMatchForKeyphraseExtraction`].
+
+    Args:
+        encoder_config: The configuration of any BERT-like encoder.
+        matching: `"document"` matches against the whole document; `"paper"` is equations 2 to 11 as printed.
+        use_im: Whether interaction-focused matching takes part.
+        use_rm: Whether representation-focused matching takes part.
+        loss: `"listwise"`, or the paper's pairwise `"hinge"`.
+        margin: The hinge's margin, the paper's delta.
+        content_weight: The paper's lambda 1. Only `matching="paper"` reads it.
+        matching_weight: The paper's lambda 2. Only `matching="paper"` reads it.
+        max_phrase_words: The longest candidate, and so the number of convolutions.
+        prune_candidates: Leave out bare numbers, and phrases that start or end with an English function word.
+        window_size: Tokens in one pass of the encoder, counting the two special ones.
+        word_size: The width that `matching="document"` keeps of each word vector.
+        phrase_size: The convolutions' channels, and the width of the scorer's hidden layer.
+        summary_size: How many vectors sum up a document for soft matching.
+        habits: The kinds of labeller that the model has an output unit for.
+        styles: For each style, the weight of each habit. The document tilts these toward the habit that suits it.
+        habit_floor: What every habit gets before the document's own vote, which sums to 1.
+        score_scale: Turns a phrase's share into a chance: a weight for the log of that share, one for the log of the
+            number of candidates, and an offset for each habit. The trainer fits it.
+        format_version: The checkpoint format.
+    """
+
+    model_type = "hybridmatch"
+    sub_configs: ClassVar[dict[str, type]] = {"encoder_config": AutoConfig}
+    # `import hybridmatch` sets this. The pipeline is then registered, and needs no remote code.
+    package_is_imported: ClassVar[bool] = False
+
+    encoder_config: Any = None
+    matching: str = "document"
+    use_im: bool = True
+    use_rm: bool = True
+    loss: str = "listwise"
+    margin: float = 1.0
+    content_weight: float = 0.5
+    matching_weight: float = 0.5
+    max_phrase_words: int = 5
+    prune_candidates: bool = True
+    window_size: int = 256
+    word_size: int = 192
+    phrase_size: int = 128
+    summary_size: int = 4
+    habits: list[str] = field(default_factory=lambda: ["default"])
+    styles: dict[str, list[float]] = field(default_factory=lambda: {DEFAULT_STYLE: [1.0]})
+    habit_floor: float = 0.1
+    score_scale: list[float] | None = None
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This checkpoint has format version {self.format_version}, and this hybridmatch reads up to "
+                f"{FORMAT_VERSION}. Upgrade hybridmatch to load it."
+            )
+        if not isinstance(self.encoder_config, PreTrainedConfig):
+            self.encoder_config = AutoConfig.for_model(**(self.encoder_config or {"model_type": "bert"}))
+        if self.score_scale is None:
+            self.score_scale = [1.0, 0.0] + [0.0] * len(self.habits)
+        kwargs.pop("custom_pipelines", None)
+        if not self.package_is_imported:
+            kwargs["custom_pipelines"] = copy.deepcopy(CUSTOM_PIPELINES)
+        super().__post_init__(**kwargs)
+        self.check()
+
+    def check(self) -> None:
+        """Raise a `ValueError` if the fields make no model."""
+        for name, choices in (("matching", ("document", "paper")), ("loss", ("listwise", "hinge"))):
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}.")
+        if DEFAULT_STYLE not in self.styles or any(len(mix) != len(self.habits) for mix in self.styles.values()):
+            raise ValueError(f"styles must include {DEFAULT_STYLE!r}, and give a weight to each of {self.habits}.")
+        if self.matching == "paper" and len(self.habits) > 1:
+            raise ValueError('matching="paper" has one output, so it takes one habit.')
+        if self.window_size < 16:
+            raise ValueError(f"window_size must be 16 or more, not {self.window_size}.")
+
+    def style_weights(self, style: str) -> list[float]:
+        if not isinstance(style, str) or style not in self.styles:
+            raise ValueError(f"style must be one of {sorted(self.styles)} for this model, not {style!r}.")
+        return self.styles[style]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every saved config points at the code beside it, and holds no path of the machine that saved it."""
+        fields = super().to_dict()
+        fields["encoder_config"].pop("_name_or_path", None)
+        return fields | copy.deepcopy({"auto_map": AUTO_MAP, "custom_pipelines": CUSTOM_PIPELINES})

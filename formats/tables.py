@@ -1,0 +1,188 @@
+"""Stream the rows of JSON Lines, CSV, TSV, Excel and Parquet files, each with its line number."""
+
+import csv
+import json
+import re
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow
+import pyarrow.parquet
+from python_calamine import CalamineError, CalamineWorkbook
+
+from .text import InputError, open_text
+
+DELIMITERS = ",;\t|"
+HEADER_SEARCH_ROWS = 30
+LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+READ_ERRORS = (InputError, OSError, EOFError, UnicodeError, zlib.error, CalamineError, pyarrow.ArrowException)
+
+Cells = tuple[int, list[Any]]
+
+
+@dataclass
+class Row:
+    """A row's cells by `column_key`, or the reason why it can't be read."""
+
+    line: int
+    cells: dict[str, Any] = field(default_factory=dict)
+    problem: str | None = None
+
+
+def column_key(name: Any) -> str:
+    """The same for "Key Phrases", "key_phrases" and "KeyPhrases"."""
+    return re.sub(r"[\s_-]", "", str(name)).casefold()
+
+
+def keyed(record: Mapping[Any, Any]) -> dict[str, Any]:
+    return {column_key(name): value for name, value in record.items()}
+
+
+def table_suffix(path: Path) -> str | None:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    return suffix if suffix in READERS else None
+
+
+def read_table(path: Path, expected_columns: Collection[str]) -> Iterator[Row]:
+    """The rows that hold anything. The header is known by one of `expected_columns`, wherever it stands."""
+    suffix = table_suffix(path)
+    if suffix is None:
+        raise InputError(f"{path}: the name must end in one of {', '.join(READERS)}")
+    try:
+        yield from READERS[suffix](path, {column_key(name) for name in expected_columns})
+    except READ_ERRORS as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def json_rows(lines: Iterable[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line, strict=False)
+        except (ValueError, RecursionError) as error:
+            yield Row(number, problem=f"this is not JSON ({getattr(error, 'msg', error)})")
+        else:
+            yield _checked(number, record, line)
+
+
+def _checked(line: int, record: Any, source: str = "") -> Row:
+    if not isinstance(record, dict):
+        return Row(line, problem=f"expected an object with named fields, not {type(record).__name__}")
+    if not source.isascii() and LONE_SURROGATE.search(source):
+        return Row(line, problem="its encoding differs from the rest of the file's")
+    return Row(line, keyed(record))
+
+
+def _read_json(path: Path, expected: set[str]) -> Iterator[Row]:
+    with open_text(path) as file:
+        is_array = file.read(1024).lstrip().startswith("[") and table_suffix(path) == ".json"
+        file.seek(0)
+        if not is_array:
+            yield from json_rows(file)
+            return
+        try:
+            records = json.load(file)
+        except json.JSONDecodeError as error:
+            raise InputError(f"this is not JSON ({error})") from error
+    yield from (_checked(number, record) for number, record in enumerate(records, 1))
+
+
+def _read_parquet(path: Path, expected: set[str]) -> Iterator[Row]:
+    batches = pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False).iter_batches(batch_size=256)
+    records = chain.from_iterable(batch.to_pylist() for batch in batches)
+    return (Row(number, keyed(record)) for number, record in enumerate(records, 1))
+
+
+def _read_excel(path: Path, expected: set[str]) -> Iterator[Row]:
+    workbook = CalamineWorkbook.from_path(path)
+    sheets = {
+        name: list(enumerate(workbook.get_sheet_by_name(name).to_python(skip_empty_area=False), 1))
+        for name in workbook.sheet_names
+    }
+    fitting = [name for name, rows in sheets.items() if _find_header(rows, expected)[0]]
+    if len(fitting) > 1:
+        raise InputError(f"several sheets have a text column ({', '.join(fitting)}); save each as a file of its own")
+    rows = sheets[fitting[0]] if fitting else max(sheets.values(), key=len)
+    # Excel keeps every number as a float.
+    whole = ((line, [int(c) if isinstance(c, float) and c.is_integer() else c for c in row]) for line, row in rows)
+    return _name_cells(whole, _find_header(rows, expected)[2])
+
+
+def _read_delimited(path: Path, expected: set[str]) -> Iterator[Row]:
+    csv.field_size_limit(2**31 - 1)
+    with open_text(path) as file:
+        head = list(islice(file, HEADER_SEARCH_ROWS))
+        delimiters = DELIMITERS if table_suffix(path) == ".csv" else "\t" + DELIMITERS
+        headers = {
+            delimiter: _find_header(
+                [(n, next(csv.reader([line], delimiter=delimiter))) for n, line in enumerate(head, 1)], expected
+            )
+            for delimiter in delimiters
+        }
+        delimiter = max(headers, key=lambda delimiter: headers[delimiter][:2])
+        header_line = headers[delimiter][2]
+        lines = chain(head[header_line - 1 :], file)
+        yield from _name_cells(_split_lines(lines, delimiter, header_line), header_line)
+
+
+def _split_lines(lines: Iterable[str], delimiter: str, first_line: int) -> Iterator[Cells | Row]:
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    while True:
+        line = first_line + reader.line_num
+        try:
+            yield line, next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            last = first_line + reader.line_num - 1
+            extent = f"; the row runs to line {last}" if last > line else ""
+            yield Row(line, problem=f"a quotation mark is not closed at the end of its cell{extent}")
+
+
+def _find_header(rows: list[Cells], expected: set[str]) -> tuple[bool, int, int]:
+    """Whether the likeliest header names an expected column, how many names it has, and its line."""
+    found = []
+    for line, cells in rows[:HEADER_SEARCH_ROWS]:
+        if names := [key for key in map(column_key, cells) if key]:
+            found.append((not expected.isdisjoint(names), len(names), line))
+    # A title above the header fills one cell. Of equals, the first wins.
+    return max(found, key=lambda header: (header[0], header[1] > 1), default=(False, 0, 1))
+
+
+def _name_cells(rows: Iterable[Cells | Row], header_line: int) -> Iterator[Row]:
+    names: list[str] = []
+    for row in rows:
+        if isinstance(row, Row):
+            yield row
+            continue
+        line, cells = row
+        if line == header_line:
+            names = [column_key(cell) for cell in cells]
+            if repeated := sorted({name for name in names if name and names.count(name) > 1}):
+                raise InputError(f"the header has more than one column named {', '.join(repeated)}")
+        elif line < header_line or not any(str(cell).strip() for cell in cells):
+            continue
+        elif any(str(cell).strip() for cell in cells[len(names) :]):
+            yield Row(line, problem=f"it has {len(cells)} cells and the header has {len(names)}; is a text unquoted?")
+        else:
+            padded = chain(cells, [""] * len(names))
+            record = {name: cell for name, cell in zip(names, padded, strict=False) if name}
+            yield _checked(line, record, "".join(map(str, cells)))
+
+
+READERS = {
+    ".jsonl": _read_json,
+    ".ndjson": _read_json,
+    ".json": _read_json,
+    ".csv": _read_delimited,
+    ".tsv": _read_delimited,
+    ".xlsx": _read_excel,
+    ".xls": _read_excel,
+    ".ods": _read_excel,
+    ".parquet": _read_parquet,
+}

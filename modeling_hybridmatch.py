@@ -1,0 +1,193 @@
+"""HybridMatch (Song, Jing and Feng, 2024) over any BERT-like encoder."""
+
+import os
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import initialization as init
+from transformers.utils import ModelOutput, cached_file
+
+from .batch import Batch, group_log_softmax, group_max
+from .candidates import PADDING_STEP
+from .configuration_hybridmatch import DEFAULT_STYLE, HybridMatchConfig
+from .losses import hinge_loss, listwise_loss
+
+# `save_pretrained` copies the files that this one imports, and a checkpoint needs its pipeline.
+from .pipeline_keyphrase import KeyphraseExtractionPipeline  # noqa: F401
+from .scorers import DocumentScorer, PaperScorer
+
+# Small passes stay in the processor's cache; an accelerator wants big ones.
+CPU_TOKENS_AT_ONCE = 2048
+ACCELERATOR_TOKENS_AT_ONCE = 65536
+HUB_ARGUMENTS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
+
+
+@dataclass
+class KeyphraseOutput(ModelOutput):
+    """What the model says of a batch. Phrases are numbered as in `mention_phrases`.
+
+    Args:
+        loss: The ranking loss, when there are labels.
+        logits: `[phrases]`, the score of each phrase's best mention. Comparable within a document.
+        scores: `[phrases]`, the estimated chance that each phrase is a keyphrase.
+        scale_inputs: `[phrases, 2 + habits]`, what `config.score_scale` weighs to get that chance.
+        mention_parts: `[mentions, 4]`, the terms of each mention's score: content, IM, RM and their product.
+        word_vectors: `[words, width]`.
+    """
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    scores: Tensor | None = None
+    scale_inputs: Tensor | None = None
+    mention_parts: Tensor | None = None
+    word_vectors: Tensor | None = None
+
+
+class HybridMatchForKeyphraseExtraction(PreTrainedModel):
+    """Ranks the candidate phrases of documents. `CandidateBuilder` makes its inputs.
+
+    It keeps the tokenizer that it was loaded with, so that `save_pretrained` and `push_to_hub` write a whole checkpoint.
+    """
+
+    config_class = HybridMatchConfig
+    base_model_prefix = "hybridmatch"
+    _auto_class = "AutoModel"
+    _supports_sdpa = True
+    _keep_in_fp32_modules_strict: ClassVar[list[str]] = ["scorer"]
+
+    def __init__(self, config: HybridMatchConfig) -> None:
+        super().__init__(config)
+        config.check()
+        self.encoder = AutoModel.from_config(config.encoder_config)
+        if hasattr(self.encoder, "pooler"):
+            self.encoder.pooler = None  # its unused weights would stall distributed training
+        self.scorer = PaperScorer(config) if config.matching == "paper" else DocumentScorer(config)
+        self.tokenizer: PreTrainedTokenizerBase | None = None
+        self.post_init()
+
+    @classmethod
+    def from_encoder(cls, name_or_path: str, encoder_overrides: dict[str, Any] | None = None, **fields: Any) -> Self:
+        """A new model on a pretrained encoder. `fields` go to `HybridMatchConfig`."""
+        encoder_config = AutoConfig.from_pretrained(name_or_path, **(encoder_overrides or {}))
+        encoder = AutoModel.from_pretrained(name_or_path, config=encoder_config, dtype=torch.float32)
+        model = cls(HybridMatchConfig(encoder_config=encoder.config, **fields))
+        model.encoder.load_state_dict({name: encoder.state_dict()[name] for name in model.encoder.state_dict()})
+        model.tokenizer = AutoTokenizer.from_pretrained(name_or_path)
+        return model
+
+    @classmethod
+    def from_pretrained(cls, name_or_path: str | os.PathLike, *args: Any, **kwargs: Any) -> Any:
+        where = {name: kwargs[name] for name in HUB_ARGUMENTS if kwargs.get(name)}
+        loaded = super().from_pretrained(name_or_path, *args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        if cached_file(name_or_path, "tokenizer.json", _raise_exceptions_for_missing_entries=False, **where):
+            model.tokenizer = AutoTokenizer.from_pretrained(name_or_path, config=model.config, **where)
+        return loaded
+
+    def save_pretrained(self, save_directory: str | os.PathLike, *args: Any, **kwargs: Any) -> None:
+        # The tokenizer goes after the model, and up in a commit of its own if `push_to_hub` is among the arguments.
+        super().save_pretrained(save_directory, *args, **kwargs)
+        if self.tokenizer is not None and kwargs.get("is_main_process", True):
+            pushing = {name: kwargs[name] for name in ("push_to_hub", "repo_id", "token") if name in kwargs}
+            self.tokenizer.save_pretrained(save_directory, **pushing)
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.encoder.get_input_embeddings()
+
+    def set_input_embeddings(self, embeddings: nn.Module) -> None:
+        self.encoder.set_input_embeddings(embeddings)
+
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, nn.Linear):
+            init.normal_(module.weight, std=(3 * module.in_features) ** -0.5)
+            if module.bias is not None:
+                init.zeros_(module.bias)
+        elif isinstance(module, DocumentScorer):
+            init.zeros_(module.token_rarities)
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        token_words: Tensor,
+        word_documents: Tensor,
+        word_shapes: Tensor,
+        word_types: Tensor,
+        word_families: Tensor,
+        mention_starts: Tensor,
+        mention_lengths: Tensor,
+        mention_phrases: Tensor,
+        labels: Tensor | None = None,
+        habits: Tensor | None = None,
+        style: str = DEFAULT_STYLE,
+        encoder: nn.Module | None = None,
+    ) -> KeyphraseOutput:
+        """Score the phrases of a batch from `CandidateBuilder.collate`.
+
+        Args:
+            input_ids: `[windows, tokens]`, the windows of all documents.
+            attention_mask: `[windows, tokens]`, 0 for padding, which is on the right.
+            token_words: `[windows, tokens]`, each token's word, or -1.
+            word_documents: `[words]`, each word's document, ascending.
+            word_shapes: `[words]`, bits for case and punctuation.
+            word_types: `[words]`, equal for the same word within a document.
+            word_families: `[words]`, equal for words of a document that start alike.
+            mention_starts: `[mentions]`, each mention's first word, ascending.
+            mention_lengths: `[mentions]`, in words.
+            mention_phrases: `[mentions]`, each mention's phrase.
+            labels: `[phrases]`, 1 for gold.
+            habits: `[documents]`, the index in `config.habits` of each one's labeller, or -1 to train `style`.
+            style: One of `config.styles`.
+            encoder: A faster copy of `self.encoder` to run in its place.
+        """
+        batch = Batch(
+            input_ids, token_words, word_documents, word_shapes, word_types, word_families,
+            mention_starts, mention_lengths, mention_phrases, self.config.max_phrase_words,
+        )  # fmt: skip
+        words = self._embed_words(encoder or self.encoder, batch, attention_mask)
+        # Half precision is too coarse for counts, and for telling close scores apart.
+        with torch.autocast(words.device.type, enabled=False):
+            scored = self.scorer(words, batch, style, habits)
+            parts, documents, size = scored.parts.float(), batch.phrase_documents, len(batch.document_sizes)
+            logits = group_max(parts.sum(-1), mention_phrases, len(documents))
+            log_shares = group_log_softmax(logits, documents, size)
+            log_rivals = documents.bincount()[documents].log()
+            scale_inputs = torch.cat([log_shares[:, None], log_rivals[:, None], scored.habit_weights[documents]], -1)
+            scores = torch.sigmoid(scale_inputs @ logits.new_tensor(self.config.score_scale))
+
+            loss = None
+            if labels is not None and self.config.loss == "hinge":
+                loss = hinge_loss(logits, labels, documents, size, self.config.margin) + scored.habit_loss
+            elif labels is not None:
+                loss = listwise_loss(log_shares, labels, documents, size) + scored.habit_loss
+        return KeyphraseOutput(loss, logits, scores, scale_inputs, parts, words)
+
+    def _embed_words(self, encoder: nn.Module, batch: Batch, attention_mask: Tensor) -> Tensor:
+        """Each word's vector: the mean of its tokens' last hidden states."""
+        dtype = next(self.scorer.parameters()).dtype
+        words = attention_mask.new_zeros(len(batch.word_documents), self.scorer.word_size, dtype=dtype)
+        for rows, width in _plan_passes(attention_mask):
+            inputs = {"input_ids": batch.input_ids[rows, :width], "attention_mask": attention_mask[rows, :width]}
+            owners = batch.token_words[rows, :width].flatten()
+            in_word = (owners >= 0).nonzero()[:, 0]
+            tokens = encoder(**inputs)[0].flatten(0, 1).index_select(0, in_word)
+            words.index_add_(0, owners[in_word], self.scorer.narrow(tokens.to(dtype)).to(dtype))
+        return words.div_(batch.token_words[batch.token_words >= 0].bincount()[:, None])
+
+
+def _plan_passes(attention_mask: Tensor) -> list[tuple[Tensor, int]]:
+    """Group windows into passes of the encoder: the rows of each, and its width."""
+    width = attention_mask.shape[1]
+    rows = torch.arange(len(attention_mask), device=attention_mask.device)
+    if attention_mask.device.type != "cpu":
+        return [(part, width) for part in rows.split(ACCELERATOR_TOKENS_AT_ONCE // width)]
+    widths = (-(-attention_mask.sum(1) // PADDING_STEP) * PADDING_STEP).clamp(max=width)
+    return [
+        (part, width)
+        for width in widths.unique().tolist()
+        for part in rows[widths == width].split(max(CPU_TOKENS_AT_ONCE // width, 1))
+    ]

@@ -1,0 +1,1 @@
+"""Training HybridMatch. `train.py` is its command line."""

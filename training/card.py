@@ -1,0 +1,112 @@
+"""The model card of a trained checkpoint. It holds no training text and no local path."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from huggingface_hub import EvalResult, ModelCardData
+
+from .. import BUNDLED_CHECKPOINT
+from ..configuration_hybridmatch import TASK
+from .corpora import Data
+from .loop import Trainer
+from .validation import CUTOFFS
+
+SHOWN_SETTINGS = (
+    "batch_size", "learning_rate", "head_learning_rate", "warmup_ratio", "weight_decay", "freeze_embeddings",
+    "max_windows", "augment", "seed",
+)  # fmt: skip
+TEMPLATE = """\
+---
+{metadata}
+---
+
+# {name}
+
+A HybridMatch keyphrase extractor, trained from {base}.
+
+## Usage
+
+```python
+from transformers import pipeline
+
+extract = pipeline("keyphrase-extraction", model="{repository}", trust_remote_code=True)
+extract("Your text.", top_k=5)
+```
+
+## Training data
+
+| Corpus | Documents |
+|---|---|
+{corpora}
+
+## Scores
+
+Stemmed F1 in percent, averaged over the validation documents. These documents also chose the checkpoint (step
+{best_step} of {total_steps}) and fitted the scale of its scores.
+
+| Corpus | Documents | {cutoffs} |
+|---|---|{rules}
+{scores}
+
+## Settings
+
+| Setting | Value |
+|---|---|
+{settings}
+"""
+
+
+def write_card(trainer: Trainer, data: Data) -> str:
+    settings = trainer.settings
+    name = _plain((settings.hub_model_id or Path(settings.output_dir).resolve().name).split("/")[-1])
+    scores = {_plain(corpus): result for corpus, result in trainer.history[trainer.best_step].scores.items()}
+    source = Path(settings.model_name_or_path)
+    hub_base = None if source.exists() else settings.model_name_or_path
+    is_bundled = source.resolve() == Path(BUNDLED_CHECKPOINT).resolve()
+    metadata = ModelCardData(
+        model_name=name,
+        library_name="transformers",
+        tags=[TASK, "hybridmatch"],
+        base_model=hub_base,
+        eval_results=[
+            EvalResult(
+                task_type=TASK,
+                dataset_type=corpus,
+                dataset_name=corpus,
+                dataset_split="validation",
+                metric_type="f1",
+                metric_name=f"F1@{k}",
+                metric_value=round(100 * result[f"f1@{k}"], 1),
+            )
+            for corpus, result in scores.items()
+            for k in CUTOFFS
+        ],
+    )
+    shown = {setting: getattr(settings, setting) for setting in SHOWN_SETTINGS}
+    shown |= {"matching": trainer.model.config.matching, "loss": trainer.model.config.loss}
+    return TEMPLATE.format(
+        metadata=metadata.to_yaml(),
+        name=name,
+        base=hub_base or ("the checkpoint that comes with hybridmatch" if is_bundled else "a local model"),
+        repository=settings.hub_model_id or name,
+        corpora=_rows([_plain(corpus.plan.name), len(corpus.documents)] for corpus in data.training),
+        best_step=trainer.best_step,
+        total_steps=trainer.total_steps,
+        cutoffs=" | ".join(f"F1@{k}" for k in CUTOFFS),
+        rules="---|" * len(CUTOFFS),
+        scores=_rows(
+            [corpus, result["documents"], *(f"{100 * result[f'f1@{k}']:.1f}" for k in CUTOFFS)]
+            for corpus, result in scores.items()
+        ),
+        settings=_rows(shown.items()),
+    )
+
+
+def _rows(rows: Iterable[Iterable[object]]) -> str:
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
+
+
+def _plain(name: str) -> str:
+    """A user's name for a file or a folder, without what Markdown, HTML or Python would act on."""
+    return re.sub(r"[^\w./() -]", "_", name)

@@ -1,0 +1,212 @@
+"""Load the data that the settings name as cached `datasets`, and check that there is something to learn from it."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import datasets
+import numpy as np
+from datasets import Dataset
+from datasets.exceptions import DatasetGenerationError
+from huggingface_hub import HfApi
+
+from ..candidates import CandidateBuilder
+from ..formats.tables import Row, keyed
+from ..formats.text import InputError
+from .records import Columns, read_file, read_rows
+from .settings import Settings
+
+OPENKP = "midas/openkp"
+HUB_TIMEOUT_SECONDS = 10
+MIN_FOUND_SHARE = 0.1
+VALIDATION_SHARE = 0.1
+MAX_CARVED_DOCUMENTS = 2000
+FEATURES = datasets.Features(
+    {
+        "id": datasets.Value("string"),
+        "text": datasets.Value("string"),
+        "keyphrases": datasets.List(datasets.Value("string")),
+        "stemmed": datasets.Value("bool"),
+    }
+)
+
+
+@dataclass
+class CorpusPlan:
+    """How a corpus takes part in an epoch: an entry under a recipe's `corpora`."""
+
+    name: str
+    habit: str | None = None  # the output unit that it trains; without one, the default style's whole mix
+    repeat: int = 1
+    max_documents: int | None = None
+    max_windows: int | None = None
+    skip_ids: str | None = None  # leave the documents whose ids start so out of training
+
+
+@dataclass
+class Corpus:
+    plan: CorpusPlan
+    documents: Dataset
+
+
+@dataclass
+class Data:
+    training: list[Corpus]
+    validation: dict[str, Dataset]
+
+
+def load_data(settings: Settings) -> Data:
+    columns = Columns(settings.text_column, settings.keyphrases_column, settings.keyphrase_separator)
+    if settings.train_file:
+        names = _short_names(settings.train_file)
+        data = Data([Corpus(CorpusPlan(name), load_file(path, columns)) for name, path in names.items()], {})
+    elif settings.corpora and not settings.dataset_name:
+        data = _load_recipe_corpora(settings, columns)
+    else:
+        data = _load_from_hub(settings.dataset_name or OPENKP, settings.dataset_config_name, columns)
+    if settings.validation_file:
+        data.validation = {
+            name: load_file(path, columns) for name, path in _short_names(settings.validation_file).items()
+        }
+    if not data.validation:
+        for corpus in data.training:
+            corpus.documents, data.validation[corpus.plan.name] = _carve(corpus)
+    for name, documents in data.validation.items():
+        documents = documents.filter(bool, input_columns="keyphrases")
+        if not len(documents):
+            raise InputError(f"{name}: no validation document has keyphrases.")
+        data.validation[name] = _first(documents, settings.max_validation_documents)
+    return data
+
+
+def load_file(path: str | Path, columns: Columns) -> Dataset:
+    path = Path(path)
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file")
+    version = (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns)
+    return _cached(_file_documents, path=path, columns=columns, version=version)
+
+
+def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float:
+    """Drop the documents without a gold candidate, and return the share of gold phrases that are candidates."""
+    documents, plan = corpus.documents, corpus.plan
+    if plan.skip_ids:
+        documents = documents.filter(_lacks_prefix, input_columns="id", fn_kwargs={"prefix": plan.skip_ids})
+    documents = _first(documents, plan.max_documents)
+    counts = documents.map(
+        _count_gold,
+        input_columns=["text", "keyphrases"],
+        remove_columns=documents.column_names,
+        fn_kwargs={"builder": builder},
+        desc=f"Finding the gold phrases of {plan.name}",
+    )
+    found, gold = (counts.data[name].to_numpy() for name in ("found", "gold"))
+    if not gold.any():
+        raise InputError(f"{plan.name}: no document has any keyphrases.")
+    if found.sum() < MIN_FOUND_SHARE * gold.sum():
+        example = documents[int(np.flatnonzero((found < gold) & (gold > 0))[0])]["keyphrases"][:3]
+        raise InputError(
+            f"{plan.name}: only {found.sum()} of {gold.sum()} gold phrases occur in their texts, and HybridMatch can "
+            f"only learn to extract phrases that do. One document has {example}. Check --text_column, "
+            "--keyphrases_column and --keyphrase_separator."
+        )
+    corpus.documents = documents.select(np.flatnonzero(found))
+    return found.sum() / gold.sum()
+
+
+def _count_gold(text: str, keyphrases: list[str], builder: CandidateBuilder) -> dict[str, int]:
+    gold = np.unique(builder.vocabulary(keyphrases).keys)
+    return {"found": np.isin(builder.build(text).phrase_keys, gold).sum(), "gold": len(gold)}
+
+
+def _lacks_prefix(identifier: str, prefix: str) -> bool:
+    return not identifier.startswith(prefix)
+
+
+def _first(documents: Dataset, count: int | None) -> Dataset:
+    """`count` documents, the same ones every time. A file may be sorted by subject, so they are drawn at random."""
+    if count is None or count >= len(documents):
+        return documents
+    return documents.select(np.sort(np.random.default_rng(0).permutation(len(documents))[:count]))
+
+
+def _carve(corpus: Corpus) -> tuple[Dataset, Dataset]:
+    """Set a tenth aside. Copies of one text go to the same side, or validation would reward remembering."""
+    texts = np.array([zlib.crc32(text.encode()) for text in corpus.documents["text"]])
+    distinct = np.unique(texts)
+    if len(distinct) < 2:
+        raise InputError(f"{corpus.plan.name}: one text is too few to both train and validate on.")
+    count = min(max(round(VALIDATION_SHARE * len(distinct)), 1), MAX_CARVED_DOCUMENTS)
+    aside = np.isin(texts, distinct[:count])
+    return corpus.documents.select(np.flatnonzero(~aside)), corpus.documents.select(np.flatnonzero(aside))
+
+
+def _short_names(paths: list[str]) -> dict[str, str]:
+    """Names for files that can go on a public card: no folders."""
+    names = [Path(path).name for path in paths]
+    return {
+        name if names.count(name) == 1 else f"{name} ({number})": path
+        for number, (name, path) in enumerate(zip(names, paths, strict=True), 1)
+    }
+
+
+def _load_recipe_corpora(settings: Settings, columns: Columns) -> Data:
+    if not settings.data_dir:
+        raise InputError("This recipe reads its corpora from a folder. Name it with --data_dir.")
+    data = Data([], {})
+    for entry in settings.corpora:
+        try:
+            plan = CorpusPlan(**entry)
+        except TypeError as error:
+            raise InputError(f"The recipe's corpus {entry} is malformed: {error}") from error
+        folder = Path(settings.data_dir, plan.name)
+        data.training.append(Corpus(plan, load_file(folder / "train.jsonl.gz", columns)))
+        if (folder / "validation.jsonl.gz").exists():
+            data.validation[plan.name] = load_file(folder / "validation.jsonl.gz", columns)
+    return data
+
+
+def _load_from_hub(name: str, config_name: str | None, columns: Columns) -> Data:
+    try:
+        if not Path(name).is_dir():
+            HfApi().dataset_info(name, timeout=HUB_TIMEOUT_SECONDS)  # `datasets` itself would retry for minutes
+    except Exception as error:
+        raise InputError(
+            f"Can't reach the dataset {name} on the Hub ({type(error).__name__}). To train on local files, pass "
+            "--train_file train.jsonl --validation_file valid.jsonl."
+        ) from error
+    if name.startswith("midas/"):  # these come with a loading script, which `datasets` no longer runs
+        files = {"train": f"hf://datasets/{name}/train.jsonl", "validation": f"hf://datasets/{name}/valid.jsonl"}
+        splits = datasets.load_dataset("json", data_files=files)
+    else:
+        splits = datasets.load_dataset(name, config_name)
+    if "train" not in splits:
+        raise InputError(f"{name} has no train split, only {', '.join(splits)}.")
+    shown = Path(name).name if Path(name).is_dir() else name
+    loaded = {
+        split: _cached(_split_documents, split=splits[split], source=f"{name} ({split})", columns=columns)
+        for split in ("train", "validation", "valid", "dev")
+        if split in splits
+    }
+    training = [Corpus(CorpusPlan(shown), loaded.pop("train"))]
+    return Data(training, {shown: next(iter(loaded.values()))} if loaded else {})
+
+
+def _file_documents(path: Path, columns: Columns, version: tuple[Any, ...]) -> Iterator[dict[str, Any]]:
+    """`version` is here for the cache, which is keyed by the arguments: an edited file is read again."""
+    yield from read_file(path, columns)
+
+
+def _split_documents(split: Dataset, source: str, columns: Columns) -> Iterator[dict[str, Any]]:
+    yield from read_rows((Row(number, keyed(record)) for number, record in enumerate(split, 1)), source, columns)
+
+
+def _cached(generator: Any, **arguments: Any) -> Dataset:
+    try:
+        return Dataset.from_generator(generator, features=FEATURES, gen_kwargs=arguments)
+    except DatasetGenerationError as error:
+        if isinstance(error.__cause__, InputError):
+            raise error.__cause__ from None
+        raise

@@ -1,0 +1,103 @@
+"""Read labelled documents, in our form, OpenKP's two forms or a user's own columns, as `{id, text, keyphrases}`."""
+
+import ast
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..formats.tables import LONE_SURROGATE, Row, column_key, read_table
+from ..formats.text import InputError
+
+TEXT_COLUMNS = ("text", "document", "abstract", "content", "body")
+KEYPHRASE_COLUMNS = ("keyphrases", "keywords", "tags", "labels")
+MIDAS_COLUMNS = ("extractivekeyphrases", "abstractivekeyphrases")
+MAX_REPORTED_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where a table keeps its texts and keyphrases. `None` finds them by their usual names."""
+
+    text: str | None = None
+    keyphrases: str | None = None
+    separator: str | None = None
+    labelled: bool = True
+
+
+def read_file(path: Path, columns: Columns) -> Iterator[dict[str, Any]]:
+    return read_rows(read_table(path, [columns.text] if columns.text else TEXT_COLUMNS), str(path), columns)
+
+
+def read_rows(rows: Iterable[Row], source: str, columns: Columns) -> Iterator[dict[str, Any]]:
+    """Yield each row's document. Bad rows raise one `InputError` that names them."""
+    problems, count = [], 0
+    for count, row in enumerate(rows, 1):
+        try:
+            yield _document(row, columns)
+        except InputError as error:
+            problems.append(f"{source}, line {row.line}: {error}")
+            if len(problems) == MAX_REPORTED_ROWS or (count == 1 and isinstance(error, MissingColumnError)):
+                break
+    if problems:
+        raise InputError("\n".join(problems))
+    if not count:
+        raise InputError(f"{source}: it has no rows")
+
+
+class MissingColumnError(InputError):
+    """A row lacks a column. If it is the first row, so will the rest."""
+
+
+def _document(row: Row, columns: Columns) -> dict[str, Any]:
+    if row.problem:
+        raise InputError(row.problem)
+    cells = row.cells
+    text = _joined(_cell(cells, columns.text, TEXT_COLUMNS, "--text_column"), "the text")
+    keyphrases = []
+    if columns.labelled and not columns.keyphrases and MIDAS_COLUMNS[0] in cells:
+        keyphrases = [phrase for name in MIDAS_COLUMNS for phrase in _phrases(cells.get(name), columns.separator)]
+    elif columns.labelled:
+        cell = _cell(cells, columns.keyphrases, KEYPHRASE_COLUMNS, "--keyphrases_column")
+        keyphrases = _phrases(cell, columns.separator)
+    identifier = next((cells[name] for name in ("url", "id") if cells.get(name) not in (None, "")), row.line)
+    return {"id": str(identifier), "text": text, "keyphrases": keyphrases, "stemmed": cells.get("stemmed") is True}
+
+
+def _cell(cells: dict[str, Any], chosen: str | None, usual: tuple[str, ...], flag: str) -> Any:
+    for name in [column_key(chosen)] if chosen else usual:
+        if name in cells:
+            return cells[name]
+    raise MissingColumnError(
+        f"there is no column {chosen or usual[0]!r} among {', '.join(cells)}. Name the right one with {flag}."
+    )
+
+
+def _joined(value: Any, what: str) -> str:
+    """A string, from a string or from OpenKP's list of words."""
+    if isinstance(value, list) and all(isinstance(word, str) for word in value):
+        value = " ".join(value)
+    if not isinstance(value, str):
+        raise InputError(f"{what} is {'missing' if value is None else type(value).__name__ + ', not a string'}")
+    return value if value.isascii() else LONE_SURROGATE.sub("\ufffd", value)  # Arrow can't store them
+
+
+def _phrases(cell: Any, separator: str | None) -> list[str]:
+    if isinstance(cell, str):
+        cell = _parse_cell(cell.strip(), separator)
+    if not isinstance(cell, list | None):
+        raise InputError(f"the keyphrases are {type(cell).__name__}, not a list or a delimited string")
+    phrases = (_joined(phrase, "a keyphrase").strip() for phrase in cell or [])
+    return [phrase for phrase in phrases if phrase]
+
+
+def _parse_cell(cell: str, separator: str | None) -> Any:
+    if re.match(r"""\[\s*["'\[\]]""", cell):
+        for parse in (json.loads, ast.literal_eval):  # pandas writes a list as Python does
+            with suppress(ValueError, SyntaxError):
+                return parse(cell)
+        raise InputError("the keyphrases start like a list, but the list is malformed")
+    return cell.split(separator or next((mark for mark in ";|\n\t" if mark in cell), ","))

@@ -1,0 +1,130 @@
+"""A whole training run, from the settings to the finished folder."""
+
+import json
+import zlib
+from dataclasses import asdict
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import DistributedDataParallelKwargs, set_seed
+from datasets import Dataset
+
+from ..candidates import CandidateBuilder
+from ..formats.text import InputError
+from ..pipeline_keyphrase import KeyphraseExtractionPipeline, native_half_dtype
+from . import hub
+from .batches import Batches
+from .card import write_card
+from .corpora import Data, keep_learnable, load_data, load_file
+from .loop import Trainer
+from .output_folder import OutputFolder
+from .records import Columns
+from .settings import Settings
+from .starting_model import count_token_rarities, load_model
+
+# A resumed run must keep these, or it would be neither the old run nor a new one.
+FIXED_SETTINGS = (
+    "model", "encoder", "corpora", "max_windows", "augment", "batch_size", "learning_rate", "head_learning_rate",
+    "weight_decay", "warmup_ratio", "freeze_embeddings", "seed", "best_k",
+)  # fmt: skip
+
+
+def run(settings: Settings) -> None:
+    folder = OutputFolder(settings.output_dir)
+    accelerator = _make_accelerator(settings, folder)
+    if settings.batch_size < accelerator.num_processes:
+        raise InputError(f"--batch_size must be at least the number of processes, {accelerator.num_processes}.")
+    folder.check(settings.overwrite_output_dir, settings.resume_from_checkpoint)
+    if settings.push_to_hub:
+        hub.check_access(settings)
+
+    with accelerator.main_process_first():  # the others then find everything cached
+        data = load_data(settings)
+        test_columns = Columns(settings.text_column, labelled=False)
+        test_documents = load_file(settings.test_file, test_columns) if settings.test_file else None
+        set_seed(settings.seed)
+        model, is_trained = load_model(settings)
+        builder = CandidateBuilder(model.tokenizer, model.config)
+        for corpus in data.training:
+            found = keep_learnable(corpus, builder)
+            accelerator.print(
+                f"{corpus.plan.name}: found {found:.1%} of the gold phrases in the text; "
+                f"training on the {len(corpus.documents):,} documents that have one."
+            )
+    if not is_trained:
+        count_token_rarities(model, data.training, builder)
+
+    share = slice(accelerator.process_index, None, accelerator.num_processes)
+    batches = Batches(data.training, builder, model.config.habits, settings, share)
+    trainer = Trainer(model, batches, data.validation, settings, accelerator)
+    identity = _identify(settings, data, trainer.total_steps)
+    state = folder.load_state(settings.resume_from_checkpoint) if settings.resume_from_checkpoint else None
+    if state:
+        if changed := [name for name, value in state["identity"].items() if identity[name] != value]:
+            raise InputError(f"Can't resume: the saved run had other {', '.join(changed)}. Repeat its command.")
+        trainer.restore(state)
+        accelerator.print(f"Resuming after step {trainer.step}.")
+
+    def save_best() -> list[str]:
+        scale = trainer.history[trainer.best_step].score_scale
+        return folder.save_model(model, trainer.best_weights, scale, settings.save_dtype, write_card(trainer, data))
+
+    accelerator.wait_for_everyone()
+    if accelerator.is_main_process:
+        folder.start(fresh=state is None)
+    accelerator.init_trackers(folder.logs.name)
+    if is_trained and not state:
+        trainer.validate()
+    trainer.train(identity, on_new_best=save_best)
+
+    if accelerator.is_main_process:
+        files = save_best()
+        _report(trainer)
+        if test_documents is not None:
+            model.load_state_dict(trainer.best_weights)
+            _write_predictions(trainer.pipeline, test_documents, folder)
+        if settings.push_to_hub:
+            print(f"Pushed to {hub.push(settings, files)}")
+    accelerator.end_training()
+
+
+def _make_accelerator(settings: Settings, folder: OutputFolder) -> Accelerator:
+    precision = settings.mixed_precision
+    if precision == "auto":
+        half = native_half_dtype(torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu"))
+        precision = {torch.bfloat16: "bf16", torch.float16: "fp16", None: "no"}[half]
+    return Accelerator(
+        mixed_precision=precision,
+        log_with="tensorboard",
+        project_dir=folder.run,
+        kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)],
+    )
+
+
+def _identify(settings: Settings, data: Data, total_steps: int) -> dict[str, Any]:
+    """What makes this run itself. The data is known by its content, so the files may move."""
+    checksum = 0
+    for documents in [corpus.documents for corpus in data.training] + list(data.validation.values()):
+        for batch in documents.iter(1000):
+            checksum = zlib.crc32(json.dumps([batch["text"], batch["keyphrases"]]).encode(), checksum)
+    chosen = asdict(settings)
+    return {name: chosen[name] for name in FIXED_SETTINGS} | {"data": checksum, "number of steps": total_steps}
+
+
+def _report(trainer: Trainer) -> None:
+    k, history = trainer.settings.best_k, trainer.history
+    before = f"{100 * history[0].f1(k):.1f} before training, " if 0 in history else ""
+    print(f"Validation F1@{k}: {before}{100 * history[trainer.best_step].f1(k):.1f} after (step {trainer.best_step}).")
+    if trainer.best_step == 0:
+        print("Training did not raise it, so the starting weights are kept.")
+    print(f"The best checkpoint is in {trainer.settings.output_dir}.")
+
+
+def _write_predictions(pipeline: KeyphraseExtractionPipeline, documents: Dataset, folder: OutputFolder) -> None:
+    """One line a document, as OpenKP's official script reads it."""
+    pipeline.model.eval()
+    with (folder.run / "predictions.jsonl").open("w", encoding="utf-8") as file:
+        for url, records in zip(documents["id"], pipeline(iter(documents["text"])), strict=True):
+            print(json.dumps({"url": url, "KeyPhrases": [r["keyphrase"].split() for r in records]}), file=file)
+    print(f"The predictions are in {file.name}.")
