@@ -9,6 +9,7 @@ from transformers import AutoConfig, PreTrainedConfig
 FORMAT_VERSION = 1
 TASK = "keyphrase-extraction"
 DEFAULT_STYLE = "balanced"
+CHOICES = {"matching": ("document", "paper"), "loss": ("listwise", "hinge", "binary"), "head": ("convolutions", "span")}
 AUTO_MAP = {
     "AutoConfig": "configuration_hybridmatch.HybridMatchConfig",
     "AutoModel": "modeling_hybridmatch.HybridMatchForKeyphraseExtraction",
@@ -24,7 +25,8 @@ class HybridMatchConfig(PreTrainedConfig):
         matching: `"document"` matches against the whole document; `"paper"` is equations 2 to 11 as printed.
         use_im: Whether interaction-focused matching takes part.
         use_rm: Whether representation-focused matching takes part.
-        loss: `"listwise"`, or the paper's pairwise `"hinge"`.
+        loss: `"listwise"`, the paper's pairwise `"hinge"`, or ChunkKPE's `"binary"`.
+        head: `"span"` puts the SpanKPE baseline, with its own loss, in place of the `"convolutions"` and matching.
         margin: The hinge's margin, the paper's delta.
         content_weight: The paper's lambda 1. Only `matching="paper"` reads it.
         matching_weight: The paper's lambda 2. Only `matching="paper"` reads it.
@@ -52,6 +54,7 @@ class HybridMatchConfig(PreTrainedConfig):
     use_im: bool = True
     use_rm: bool = True
     loss: str = "listwise"
+    head: str = "convolutions"
     margin: float = 1.0
     content_weight: float = 0.5
     matching_weight: float = 0.5
@@ -85,13 +88,13 @@ class HybridMatchConfig(PreTrainedConfig):
 
     def check(self) -> None:
         """Raise a `ValueError` if the fields make no model."""
-        for name, choices in (("matching", ("document", "paper")), ("loss", ("listwise", "hinge"))):
+        for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}.")
         if DEFAULT_STYLE not in self.styles or any(len(mix) != len(self.habits) for mix in self.styles.values()):
             raise ValueError(f"styles must include {DEFAULT_STYLE!r}, and give a weight to each of {self.habits}.")
-        if self.matching == "paper" and len(self.habits) > 1:
-            raise ValueError('matching="paper" has one output, so it takes one habit.')
+        if (self.matching == "paper" or self.head == "span") and len(self.habits) > 1:
+            raise ValueError('matching="paper" and head="span" have one output, so they take one habit.')
         if self.window_size < 16:
             raise ValueError(f"window_size must be 16 or more, not {self.window_size}.")
 

@@ -1,23 +1,30 @@
-"""Ranking losses. Each is a mean over documents; one without a gold candidate adds nothing."""
+"""Training losses. Each is a mean over documents, so that a batch can be split among passes and processes."""
 
 from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from .batch import pad_groups
 
 
-def hinge_loss(logits: Tensor, labels: Tensor, documents: Tensor, size: int, margin: float) -> Tensor:
-    """Equation 12, averaged over every pair of a gold and another phrase in a document."""
-    gold = labels.bool()
-    rows, _ = pad_groups(logits, documents, size)
-    is_negative, _ = pad_groups(~gold, documents, size)
+def mean_by_document(losses: Tensor, documents: Tensor, size: int) -> Tensor:
+    """The mean over `size` documents of each one's mean loss. One without any adds nothing."""
+    return (losses / documents.bincount(minlength=size)[documents]).sum() / size
+
+
+def hinge_loss(logits: Tensor, gold: Tensor, documents: Tensor, size: int, margin: float) -> Tensor:
+    """Equation 12, over every pair of a gold and another phrase of a document."""
     owners = documents[gold]
-    violations = (margin - logits[gold, None] + rows[owners]).relu() * is_negative[owners]
-    pairs = owners.bincount(minlength=size) * is_negative.sum(-1)
-    return (violations.sum(-1) / pairs[owners].clamp(min=1)).sum() / size
+    rivals = pad_groups(logits, documents, size)[0][owners]
+    is_negative = pad_groups(~gold, documents, size)[0][owners]
+    violations = (margin - logits[gold, None] + rivals).relu() * is_negative
+    return mean_by_document(violations.sum(-1) / is_negative.sum(-1).clamp(min=1), owners, size)
 
 
-def listwise_loss(log_shares: Tensor, labels: Tensor, documents: Tensor, size: int) -> Tensor:
+def listwise_loss(log_shares: Tensor, gold: Tensor, documents: Tensor, size: int) -> Tensor:
     """The cross-entropy between a softmax over a document's phrases and an even split among its gold ones."""
-    gold = labels.bool()
-    owners = documents[gold]
-    return -(log_shares[gold] / owners.bincount(minlength=size)[owners]).sum() / size
+    return mean_by_document(-log_shares[gold], documents[gold], size)
+
+
+def binary_loss(logits: Tensor, gold: Tensor, documents: Tensor, size: int) -> Tensor:
+    """ChunkKPE's: each mention is a keyphrase or not, whatever its rivals are."""
+    return mean_by_document(binary_cross_entropy_with_logits(logits, gold.float(), reduction="none"), documents, size)

@@ -13,14 +13,16 @@ from transformers.utils import ModelOutput, cached_file
 from .batch import Batch, group_log_softmax, group_max
 from .candidates import PADDING_STEP
 from .configuration_hybridmatch import DEFAULT_STYLE, HybridMatchConfig
-from .losses import hinge_loss, listwise_loss
+from .losses import binary_loss, hinge_loss, listwise_loss
 
 # `save_pretrained` copies the files that this one imports, and a checkpoint needs its pipeline.
 from .pipeline_keyphrase import KeyphraseExtractionPipeline  # noqa: F401
 from .scorers import DocumentScorer, PaperScorer
+from .span_scorer import SpanScorer
 
 # Small passes stay in the processor's cache; an accelerator wants big ones.
 CPU_TOKENS_AT_ONCE = 2048
+RAGGED_TOKENS_AT_ONCE = 16384
 ACCELERATOR_TOKENS_AT_ONCE = 65536
 HUB_ARGUMENTS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
 
@@ -64,7 +66,8 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         self.encoder = AutoModel.from_config(config.encoder_config)
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None  # its unused weights would stall distributed training
-        self.scorer = PaperScorer(config) if config.matching == "paper" else DocumentScorer(config)
+        scorer = SpanScorer if config.head == "span" else PaperScorer if config.matching == "paper" else DocumentScorer
+        self.scorer = scorer(config)
         self.tokenizer: PreTrainedTokenizerBase | None = None
         self.post_init()
 
@@ -159,32 +162,40 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
             scale_inputs = torch.cat([log_shares[:, None], log_rivals[:, None], scored.habit_weights[documents]], -1)
             scores = torch.sigmoid(scale_inputs @ logits.new_tensor(self.config.score_scale))
 
-            loss = None
-            if labels is not None and self.config.loss == "hinge":
-                loss = hinge_loss(logits, labels, documents, size, self.config.margin) + scored.habit_loss
-            elif labels is not None:
-                loss = listwise_loss(log_shares, labels, documents, size) + scored.habit_loss
-        return KeyphraseOutput(loss, logits, scores, scale_inputs, parts, words)
+            if labels is None:
+                return KeyphraseOutput(None, logits, scores, scale_inputs, parts, words)
+
+            gold = labels.bool()
+            if self.config.head == "span":
+                loss = self.scorer.loss(words, batch, gold[mention_phrases])
+            elif self.config.loss == "binary":
+                loss = binary_loss(parts.sum(-1), gold[mention_phrases], documents[mention_phrases], size)
+            elif self.config.loss == "hinge":
+                loss = hinge_loss(logits, gold, documents, size, self.config.margin)
+            else:
+                loss = listwise_loss(log_shares, gold, documents, size)
+        return KeyphraseOutput(loss + scored.habit_loss, logits, scores, scale_inputs, parts, words)
 
     def _embed_words(self, encoder: nn.Module, batch: Batch, attention_mask: Tensor) -> Tensor:
         """Each word's vector: the mean of its tokens' last hidden states."""
         dtype = next(self.scorer.parameters()).dtype
         words = attention_mask.new_zeros(len(batch.word_documents), self.scorer.word_size, dtype=dtype)
-        for rows, width in _plan_passes(attention_mask):
-            inputs = {"input_ids": batch.input_ids[rows, :width], "attention_mask": attention_mask[rows, :width]}
-            owners = batch.token_words[rows, :width].flatten()
+        for rows, width in _plan_passes(attention_mask, ragged=getattr(encoder, "drops_padding", False)):
+            states = encoder(input_ids=batch.input_ids[rows, :width], attention_mask=attention_mask[rows, :width])[0]
+            owners = batch.token_words[rows, : states.shape[1]].flatten()
             in_word = (owners >= 0).nonzero()[:, 0]
-            tokens = encoder(**inputs)[0].flatten(0, 1).index_select(0, in_word)
+            tokens = states.flatten(0, 1).index_select(0, in_word)
             words.index_add_(0, owners[in_word], self.scorer.narrow(tokens.to(dtype)).to(dtype))
         return words.div_(batch.token_words[batch.token_words >= 0].bincount()[:, None])
 
 
-def _plan_passes(attention_mask: Tensor) -> list[tuple[Tensor, int]]:
+def _plan_passes(attention_mask: Tensor, ragged: bool) -> list[tuple[Tensor, int]]:
     """Group windows into passes of the encoder: the rows of each, and its width."""
     width = attention_mask.shape[1]
     rows = torch.arange(len(attention_mask), device=attention_mask.device)
-    if attention_mask.device.type != "cpu":
-        return [(part, width) for part in rows.split(ACCELERATOR_TOKENS_AT_ONCE // width)]
+    if ragged or attention_mask.device.type != "cpu":
+        tokens_at_once = RAGGED_TOKENS_AT_ONCE if ragged else ACCELERATOR_TOKENS_AT_ONCE
+        return [(part, width) for part in rows.split(max(tokens_at_once // width, 1))]
     widths = (-(-attention_mask.sum(1) // PADDING_STEP) * PADDING_STEP).clamp(max=width)
     return [
         (part, width)

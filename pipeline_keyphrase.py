@@ -9,6 +9,7 @@ from transformers import Pipeline
 
 from .candidates import CandidateBuilder, Document, Vocabulary
 from .configuration_hybridmatch import DEFAULT_STYLE
+from .onnx_encoder import OnnxEncoder
 from .selection import ScoredDocument, Selection, select, to_record
 
 DEFAULT_BATCH_SIZE = 64
@@ -47,6 +48,8 @@ class KeyphraseExtractionPipeline(Pipeline):
         exclude: Never return these phrases.
         explain: Add each record's `explanation`: what each part of the model gave it.
         batch_size: How many texts are read together (64).
+
+    `backend="onnx"`, for the pipeline only, runs the encoder in int8 with ONNX Runtime.
     """
 
     _load_tokenizer = True
@@ -55,7 +58,9 @@ class KeyphraseExtractionPipeline(Pipeline):
     _load_video_processor = False
     _load_feature_extractor = False
 
-    def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
+    def __init__(self, model: Any, tokenizer: Any = None, backend: str = "torch", **kwargs: Any) -> None:
+        if backend not in ("torch", "onnx"):
+            raise ValueError(f'backend must be "torch" or "onnx", not {backend!r}.')
         if model.config.model_type != "hybridmatch":
             raise ValueError(f"This pipeline needs a HybridMatch checkpoint, not a {model.config.model_type} model.")
         tokenizer = tokenizer or model.tokenizer
@@ -64,10 +69,13 @@ class KeyphraseExtractionPipeline(Pipeline):
         self.builder = CandidateBuilder(tokenizer, model.config)
         for loading_option in ("local_files_only", "video_processor"):
             kwargs.pop(loading_option, None)
-        chooses_precision = kwargs.get("dtype") == "auto" and model.dtype == torch.float32
+        chooses_precision = kwargs.get("dtype") == "auto" and model.dtype == torch.float32 and backend == "torch"
+        if backend == "onnx" and kwargs.setdefault("device", "cpu") not in ("cpu", -1, torch.device("cpu")):
+            raise ValueError('backend="onnx" runs on the CPU only.')
         super().__init__(model=model, tokenizer=tokenizer, **kwargs)
         self.autocast_dtype = native_half_dtype(self.device) if chooses_precision else None
         self.model.eval()
+        self.encoder = OnnxEncoder(model.encoder) if backend == "onnx" else None
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, **options: Any) -> Any:
         """Records for a string, a list of them for a list or a column, and a lazy iterator of them for an iterator."""
@@ -116,7 +124,7 @@ class KeyphraseExtractionPipeline(Pipeline):
 
     def _forward(self, inputs: dict[str, torch.Tensor], style: str = DEFAULT_STYLE) -> Any:
         with torch.autocast(self.device.type, self.autocast_dtype, enabled=self.autocast_dtype is not None):
-            return self.model(**inputs, style=style)
+            return self.model(**inputs, style=style, encoder=self.encoder)
 
     def postprocess(self, scored: ScoredDocument | None, selection: Selection) -> Records:
         if scored is None:

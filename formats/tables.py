@@ -1,6 +1,7 @@
 """Stream the rows of JSON Lines, CSV, TSV, Excel and Parquet files, each with its line number."""
 
 import csv
+import io
 import json
 import re
 import zlib
@@ -47,9 +48,9 @@ def table_suffix(path: Path) -> str | None:
     return suffix if suffix in READERS else None
 
 
-def read_table(path: Path, expected_columns: Collection[str]) -> Iterator[Row]:
+def read_table(path: Path, expected_columns: Collection[str], suffix: str | None = None) -> Iterator[Row]:
     """The rows that hold anything. The header is known by one of `expected_columns`, wherever it stands."""
-    suffix = table_suffix(path)
+    suffix = suffix or table_suffix(path)
     if suffix is None:
         raise InputError(f"{path}: the name must end in one of {', '.join(READERS)}")
     try:
@@ -99,7 +100,7 @@ def _read_parquet(path: Path, expected: set[str]) -> Iterator[Row]:
 
 
 def _read_excel(path: Path, expected: set[str]) -> Iterator[Row]:
-    workbook = CalamineWorkbook.from_path(path)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
     sheets = {
         name: list(enumerate(workbook.get_sheet_by_name(name).to_python(skip_empty_area=False), 1))
         for name in workbook.sheet_names
@@ -108,16 +109,20 @@ def _read_excel(path: Path, expected: set[str]) -> Iterator[Row]:
     if len(fitting) > 1:
         raise InputError(f"several sheets have a text column ({', '.join(fitting)}); save each as a file of its own")
     rows = sheets[fitting[0]] if fitting else max(sheets.values(), key=len)
-    # Excel keeps every number as a float.
-    whole = ((line, [int(c) if isinstance(c, float) and c.is_integer() else c for c in row]) for line, row in rows)
-    return _name_cells(whole, _find_header(rows, expected)[2])
+    as_text = ((line, [_cell_text(cell) for cell in row]) for line, row in rows)
+    return _name_cells(as_text, _find_header(rows, expected)[2])
+
+
+def _cell_text(cell: Any) -> str:
+    """A cell as CSV would have it. Excel keeps every number as a float."""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
 def _read_delimited(path: Path, expected: set[str]) -> Iterator[Row]:
     csv.field_size_limit(2**31 - 1)
     with open_text(path) as file:
         head = list(islice(file, HEADER_SEARCH_ROWS))
-        delimiters = DELIMITERS if table_suffix(path) == ".csv" else "\t" + DELIMITERS
+        delimiters = "\t" + DELIMITERS if table_suffix(path) == ".tsv" else DELIMITERS
         headers = {
             delimiter: _find_header(
                 [(n, next(csv.reader([line], delimiter=delimiter))) for n, line in enumerate(head, 1)], expected

@@ -1,6 +1,7 @@
 """Bytes to text."""
 
 import gzip
+import io
 from pathlib import Path
 from typing import IO
 
@@ -22,6 +23,11 @@ def encoding_of(data: bytes) -> str:
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
 
+def decode(data: bytes) -> str:
+    """The text of a whole file, with its line ends as "\\n"."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding_of(data)).read()
+
+
 def open_text(path: Path) -> IO[str]:
     """Stream a text file, gzipped or not. A byte that doesn't fit its encoding comes out as a lone surrogate."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
@@ -32,4 +38,4 @@ def open_text(path: Path) -> IO[str]:
     end = len(sample)
     while len(sample) == SAMPLE_BYTES and end and sample[end - 1] >= 0x80:  # end on a whole character
         end -= 2
-    return opener(path, "rt", encoding=encoding_of(sample[:end]), errors="surrogateescape", newline="")
+    return opener(path, "rt", encoding=encoding_of(sample[:end]), errors="surrogateescape")

@@ -42,13 +42,15 @@ MENU = [" ".join(item.split()) for item in MENU_ITEMS.split(",")]
 
 
 def reshape(text: str, keyphrases: list[str], random: Random) -> tuple[str, list[str]]:
-    """Apply some of: no title, menus and footers around the body, lower case, no punctuation."""
+    """Apply some of: no title, menus and footers around the body, no blank lines, lower case, no punctuation."""
     title, _, body = text.partition("\n\n")
     if len(title) < len(body) and random.random() < 0.3:
         text = body
     if random.random() < 0.4:
         site = "".join(random.choices(SITE_SYLLABLES, k=3)).title() + random.choice(SITE_KINDS)
         text = "\n\n".join([*_boilerplate(site, random), text, *_boilerplate(site, random)])
+    if random.random() < 0.25:
+        text = text.replace("\n\n", "\n")
     if random.random() < 0.25:
         text = text.lower()
     if random.random() < 0.5:

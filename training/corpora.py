@@ -15,7 +15,7 @@ from huggingface_hub import HfApi
 from ..candidates import CandidateBuilder
 from ..formats.tables import Row, keyed
 from ..formats.text import InputError
-from .records import Columns, read_file, read_rows
+from ..formats.labelled import Columns, read_file, read_rows
 from .settings import Settings
 
 OPENKP = "midas/openkp"

@@ -44,6 +44,8 @@ class Trainer:
         self.total_steps = settings.max_train_steps or math.ceil(settings.num_train_epochs * steps_an_epoch)
         self.eval_steps = settings.eval_steps or math.ceil(steps_an_epoch)
 
+        if accelerator.device.type == "cpu":
+            model.set_attn_implementation("eager")  # the fused kernel's backward pass is slower on a CPU
         model.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
         self.wrapped_model, self.optimizer = accelerator.prepare(model, _make_optimizer(model, settings))
         self.pipeline = KeyphraseExtractionPipeline(model, device=accelerator.device)

@@ -19,7 +19,7 @@ from .card import write_card
 from .corpora import Data, keep_learnable, load_data, load_file
 from .loop import Trainer
 from .output_folder import OutputFolder
-from .records import Columns
+from ..formats.labelled import Columns
 from .settings import Settings
 from .starting_model import count_token_rarities, load_model
 

@@ -37,6 +37,9 @@ class Flags:
         None, "Go on with the run in --output_dir, or in the folder given.", nargs="?", const="latest"
     )
 
+    use_im: bool | None = option(None, "Switch interaction-focused matching on or off in a new model.")
+    use_rm: bool | None = option(None, "Switch representation-focused matching on or off in a new model.")
+
     dataset_name: str | None = option(None, "A dataset on the Hub. With no data named, it is midas/openkp.")
     dataset_config_name: str | None = option(None, "That dataset's configuration.")
     train_file: list[str] | None = option(None, "JSON Lines, CSV, TSV, Excel or Parquet files.")
@@ -82,6 +85,7 @@ class Settings(Flags):
     corpora: list[dict[str, Any]] = field(default_factory=list)  # fields of CorpusPlan
 
     def __post_init__(self) -> None:
+        self.model |= {name: getattr(self, name) for name in ("use_im", "use_rm") if getattr(self, name) is not None}
         for name in POSITIVE:
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise InputError(f"--{name} must be more than 0, not {value}.")
@@ -121,6 +125,9 @@ def read_recipe(name: str) -> dict[str, Any]:
         raise InputError(f"{path}: {error}") from error
     if not isinstance(recipe, dict):
         raise InputError(f"{path}: a recipe has a `name: value` line for each setting.")
+    if "extends" in recipe:
+        base = read_recipe(recipe.pop("extends"))
+        recipe = base | recipe | {part: base.get(part, {}) | recipe.get(part, {}) for part in ("model", "encoder")}
     if unknown := recipe.keys() - {setting.name for setting in fields(Settings)}:
         raise InputError(f"{path}: unknown settings: {', '.join(sorted(map(str, unknown)))}.")
     return recipe

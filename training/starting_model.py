@@ -43,7 +43,7 @@ def count_token_rarities(
     model: HybridMatchForKeyphraseExtraction, corpora: list[Corpus], builder: CandidateBuilder
 ) -> None:
     """Store each token's inverse document frequency, scaled to lie from 0 to 1. Every corpus counts alike."""
-    if model.config.matching == "paper":
+    if not hasattr(model.scorer, "token_rarities"):
         return
     shares = {}
     for corpus in corpora:

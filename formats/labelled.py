@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..formats.tables import LONE_SURROGATE, Row, column_key, read_table
-from ..formats.text import InputError
+from .tables import LONE_SURROGATE, Row, column_key, read_table
+from .text import InputError
 
 TEXT_COLUMNS = ("text", "document", "abstract", "content", "body")
 KEYPHRASE_COLUMNS = ("keyphrases", "keywords", "tags", "labels")

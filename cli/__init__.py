@@ -1,0 +1,1 @@
+"""The `hybridmatch` command. It is a package of its own so that `--help` need not import torch."""

@@ -1,0 +1,3 @@
+from hybridmatch_cli.main import main
+
+main()

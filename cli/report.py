@@ -1,0 +1,53 @@
+"""The HTML report: one file, with no script and nothing to fetch."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from importlib.resources import files
+from itertools import pairwise
+from pathlib import Path
+from typing import IO
+
+from jinja2 import Environment
+
+from hybridmatch.english import fold
+
+from .writers import Result
+
+COMMON_PHRASES = 20
+
+
+def write_report(results_path: Path, stream: IO[str]) -> None:
+    """Read the results twice, so that they need not fit in memory."""
+    counts: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    total = 0
+    for result in _read(results_path):
+        total += 1
+        for record in result["keyphrases"]:
+            key = " ".join(map(fold, record["keyphrase"].replace("-", " ").split()))
+            counts[key] += 1
+            spellings.setdefault(key, record["keyphrase"])
+    common = [(spellings[key], count) for key, count in counts.most_common(COMMON_PHRASES)]
+    source = files("hybridmatch_cli").joinpath("report.html").read_text(encoding="utf-8")
+    template = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)
+    stream.writelines(template.generate(results=_read(results_path), total=total, common=common, runs=_runs))
+
+
+def _read(path: Path) -> Iterator[Result]:
+    with path.open(encoding="utf-8") as file:
+        yield from map(json.loads, file)
+
+
+def _runs(result: Result) -> Iterator[tuple[str, int | None]]:
+    """The text in runs, each with the rank of the best phrase that covers it."""
+    text = result["text"]
+    mentions = [(*span, rank) for rank, record in enumerate(result["keyphrases"]) for span in record["mentions"]]
+    mentions.sort(reverse=True)
+    edges = sorted({0, len(text), *(edge for mention in mentions for edge in mention[:2])})
+    active: list[tuple[int, int, int]] = []
+    for start, end in pairwise(edges):
+        while mentions and mentions[-1][0] == start:
+            active.append(mentions.pop())
+        active = [mention for mention in active if mention[1] > start]
+        yield text[start:end], min((rank for _, _, rank in active), default=None)
