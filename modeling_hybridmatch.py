@@ -180,7 +180,7 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         """Each word's vector: the mean of its tokens' last hidden states."""
         dtype = next(self.scorer.parameters()).dtype
         words = attention_mask.new_zeros(len(batch.word_documents), self.scorer.word_size, dtype=dtype)
-        for rows, width in _plan_passes(attention_mask, ragged=getattr(encoder, "drops_padding", False)):
+        for rows, width in plan_passes(encoder, attention_mask):
             states = encoder(input_ids=batch.input_ids[rows, :width], attention_mask=attention_mask[rows, :width])[0]
             owners = batch.token_words[rows, : states.shape[1]].flatten()
             in_word = (owners >= 0).nonzero()[:, 0]
@@ -189,9 +189,9 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         return words.div_(batch.token_words[batch.token_words >= 0].bincount()[:, None])
 
 
-def _plan_passes(attention_mask: Tensor, ragged: bool) -> list[tuple[Tensor, int]]:
+def plan_passes(encoder: nn.Module, attention_mask: Tensor) -> list[tuple[Tensor, int]]:
     """Group windows into passes of the encoder: the rows of each, and its width."""
-    width = attention_mask.shape[1]
+    width, ragged = attention_mask.shape[1], getattr(encoder, "drops_padding", False)
     rows = torch.arange(len(attention_mask), device=attention_mask.device)
     if ragged or attention_mask.device.type != "cpu":
         tokens_at_once = RAGGED_TOKENS_AT_ONCE if ragged else ACCELERATOR_TOKENS_AT_ONCE

@@ -1,5 +1,6 @@
 """The `keyphrase-extraction` pipeline."""
 
+import copy
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import Any
 
@@ -52,7 +53,7 @@ class KeyphraseExtractionPipeline(Pipeline):
     `backend="onnx"`, for the pipeline only, runs the encoder in int8 with ONNX Runtime.
     """
 
-    _load_tokenizer = True
+    _load_tokenizer = None  # a model object brings its own
     _load_processor = False
     _load_image_processor = False
     _load_video_processor = False
@@ -69,13 +70,17 @@ class KeyphraseExtractionPipeline(Pipeline):
         self.builder = CandidateBuilder(tokenizer, model.config)
         for loading_option in ("local_files_only", "video_processor"):
             kwargs.pop(loading_option, None)
-        chooses_precision = kwargs.get("dtype") == "auto" and model.dtype == torch.float32 and backend == "torch"
+        chooses_precision = kwargs.get("dtype") == "auto" and model.dtype == torch.float32
         if backend == "onnx" and kwargs.setdefault("device", "cpu") not in ("cpu", -1, torch.device("cpu")):
             raise ValueError('backend="onnx" runs on the CPU only.')
         super().__init__(model=model, tokenizer=tokenizer, **kwargs)
-        self.autocast_dtype = native_half_dtype(self.device) if chooses_precision else None
         self.model.eval()
-        self.encoder = OnnxEncoder(model.encoder) if backend == "onnx" else None
+        # A faster copy of the encoder. The model itself stays as it was loaded, and is what gets saved.
+        self.encoder: torch.nn.Module | None = None
+        if backend == "onnx":
+            self.encoder = OnnxEncoder(model.encoder)
+        elif chooses_precision and (half := native_half_dtype(self.device)):
+            self.encoder = copy.deepcopy(model.encoder).to(half)
 
     def __call__(self, inputs: Any, *, batch_size: int | None = None, **options: Any) -> Any:
         """Records for a string, a list of them for a list or a column, and a lazy iterator of them for an iterator."""
@@ -101,7 +106,7 @@ class KeyphraseExtractionPipeline(Pipeline):
         self, texts: Iterable[str], batch_size: int, style: str, selection: Selection
     ) -> Iterator[ScoredDocument | None]:
         """Each text with all of its phrases scored, or `None` where it has no candidate."""
-        for documents in self._batches(texts, batch_size, selection.candidates):
+        for documents in self.batches(texts, batch_size, selection.candidates):
             readable = [document for document in documents if len(document.phrase_keys)]
             scored = iter(self._score_documents(readable, style) if readable else [])
             for document in documents:
@@ -123,8 +128,10 @@ class KeyphraseExtractionPipeline(Pipeline):
         return self.builder.build(text, vocabulary=vocabulary)
 
     def _forward(self, inputs: dict[str, torch.Tensor], style: str = DEFAULT_STYLE) -> Any:
-        with torch.autocast(self.device.type, self.autocast_dtype, enabled=self.autocast_dtype is not None):
-            return self.model(**inputs, style=style, encoder=self.encoder)
+        return self.model(**inputs, style=style, encoder=self.encoder)
+
+    def get_inference_context(self) -> Any:
+        return torch.inference_mode
 
     def postprocess(self, scored: ScoredDocument | None, selection: Selection) -> Records:
         if scored is None:
@@ -137,7 +144,7 @@ class KeyphraseExtractionPipeline(Pipeline):
             raise ValueError(f"{option} must be a list of strings.")
         return self.builder.vocabulary(listed)
 
-    def _batches(self, texts: Iterable[str], size: int, vocabulary: Vocabulary | None) -> Iterator[list[Document]]:
+    def batches(self, texts: Iterable[str], size: int, vocabulary: Vocabulary | None) -> Iterator[list[Document]]:
         documents: list[Document] = []
         words = 0
         for position, text in enumerate(texts):

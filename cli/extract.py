@@ -128,7 +128,8 @@ def _join_processes() -> tuple[int, int]:
     """This process's rank and the number of them, as `accelerate launch` or `torchrun` set them."""
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         return 0, 1
-    torch.distributed.init_process_group("gloo")
+    if not torch.distributed.is_initialized():
+        torch.distributed.init_process_group("gloo")
     return torch.distributed.get_rank(), torch.distributed.get_world_size()
 
 

@@ -23,7 +23,7 @@ for library in ("pypdf", "trafilatura"):
 def plain_text(data: bytes) -> str:
     text = decode(data)
     if CONTROL_CHARACTER.subn("", text)[1] > MAX_CONTROL_SHARE * len(text):
-        raise InputError("this is a binary file, not text")
+        raise InputError("this is not text: it is a binary file, or UTF-16 without its byte-order mark")
     return text
 
 

@@ -25,11 +25,13 @@ class Columns:
     text: str | None = None
     keyphrases: str | None = None
     separator: str | None = None
-    labelled: bool = True
+    needs_text: bool = True
+    needs_keyphrases: bool = True
 
 
 def read_file(path: Path, columns: Columns) -> Iterator[dict[str, Any]]:
-    return read_rows(read_table(path, [columns.text] if columns.text else TEXT_COLUMNS), str(path), columns)
+    expected = [columns.text] if columns.text else TEXT_COLUMNS if columns.needs_text else KEYPHRASE_COLUMNS
+    return read_rows(read_table(path, expected), str(path), columns)
 
 
 def read_rows(rows: Iterable[Row], source: str, columns: Columns) -> Iterator[dict[str, Any]]:
@@ -56,14 +58,14 @@ def _document(row: Row, columns: Columns) -> dict[str, Any]:
     if row.problem:
         raise InputError(row.problem)
     cells = row.cells
-    text = _joined(_cell(cells, columns.text, TEXT_COLUMNS, "--text_column"), "the text")
+    text = _joined(_cell(cells, columns.text, TEXT_COLUMNS, "--text_column"), "the text") if columns.needs_text else ""
     keyphrases = []
-    if columns.labelled and not columns.keyphrases and MIDAS_COLUMNS[0] in cells:
+    if columns.needs_keyphrases and not columns.keyphrases and MIDAS_COLUMNS[0] in cells:
         keyphrases = [phrase for name in MIDAS_COLUMNS for phrase in _phrases(cells.get(name), columns.separator)]
-    elif columns.labelled:
+    elif columns.needs_keyphrases:
         cell = _cell(cells, columns.keyphrases, KEYPHRASE_COLUMNS, "--keyphrases_column")
         keyphrases = _phrases(cell, columns.separator)
-    identifier = next((cells[name] for name in ("url", "id") if cells.get(name) not in (None, "")), row.line)
+    identifier = next((cells[name] for name in ("id", "url") if cells.get(name) not in (None, "")), row.line)
     return {"id": str(identifier), "text": text, "keyphrases": keyphrases, "stemmed": cells.get("stemmed") is True}
 
 
@@ -90,14 +92,16 @@ def _phrases(cell: Any, separator: str | None) -> list[str]:
         cell = _parse_cell(cell.strip(), separator)
     if not isinstance(cell, list | None):
         raise InputError(f"the keyphrases are {type(cell).__name__}, not a list or a delimited string")
-    phrases = (_joined(phrase, "a keyphrase").strip() for phrase in cell or [])
+    items = (item.get("keyphrase", item) if isinstance(item, dict) else item for item in cell or [])  # our records
+    phrases = (_joined(item, "a keyphrase").strip() for item in items)
     return [phrase for phrase in phrases if phrase]
 
 
 def _parse_cell(cell: str, separator: str | None) -> Any:
     if re.match(r"""\[\s*["'\[\]]""", cell):
-        for parse in (json.loads, ast.literal_eval):  # pandas writes a list as Python does
-            with suppress(ValueError, SyntaxError):
-                return parse(cell)
+        with suppress(ValueError):
+            return json.loads(cell)
+        with suppress(ValueError, SyntaxError):  # pandas writes a list as Python does, and an array without commas
+            return ast.literal_eval(re.sub(r"""(['"])\s+(['"])""", r"\1, \2", cell))
         raise InputError("the keyphrases start like a list, but the list is malformed")
     return cell.split(separator or next((mark for mark in ";|\n\t" if mark in cell), ","))

@@ -102,7 +102,9 @@ def _read_parquet(path: Path, expected: set[str]) -> Iterator[Row]:
 def _read_excel(path: Path, expected: set[str]) -> Iterator[Row]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
     sheets = {
-        name: list(enumerate(workbook.get_sheet_by_name(name).to_python(skip_empty_area=False), 1))
+        name: list(
+            enumerate(workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False), 1)
+        )
         for name in workbook.sheet_names
     }
     fitting = [name for name, rows in sheets.items() if _find_header(rows, expected)[0]]

@@ -2,13 +2,14 @@
 
 import gzip
 import io
+import math
 from pathlib import Path
 from typing import IO
 
 import charset_normalizer
 
-# Left to choose among all that it knows, the library garbles short Windows-1252 texts.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+# The first that fits wins. Left to judge which reads best, the library garbles short texts.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SAMPLE_BYTES = 1 << 18
 
 
@@ -17,10 +18,13 @@ class InputError(ValueError):
 
 
 def encoding_of(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    if not matches:
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252")
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    encoding = min((name for match in matches for name in match.could_be_from_charset), key=ENCODINGS.index)
+    return "utf_8_sig" if encoding == "utf_8" else encoding
 
 
 def decode(data: bytes) -> str:
@@ -34,7 +38,7 @@ def open_text(path: Path) -> IO[str]:
     with opener(path, "rb") as file:
         # ASCII says nothing of the encoding, so the sample is the first block with anything else in it.
         blocks = iter(lambda: file.read(SAMPLE_BYTES), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+        sample = next((block for block in blocks if not block.isascii()), b"")
     end = len(sample)
     while len(sample) == SAMPLE_BYTES and end and sample[end - 1] >= 0x80:  # end on a whole character
         end -= 2

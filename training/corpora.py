@@ -1,36 +1,22 @@
 """Load the data that the settings name as cached `datasets`, and check that there is something to learn from it."""
 
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import datasets
 import numpy as np
 from datasets import Dataset
-from datasets.exceptions import DatasetGenerationError
-from huggingface_hub import HfApi
 
 from ..candidates import CandidateBuilder
-from ..formats.tables import Row, keyed
+from ..formats.labelled import Columns
 from ..formats.text import InputError
-from ..formats.labelled import Columns, read_file, read_rows
+from .cache import load_file
+from .hub_datasets import OPENKP, load_hub_splits
 from .settings import Settings
 
-OPENKP = "midas/openkp"
-HUB_TIMEOUT_SECONDS = 10
 MIN_FOUND_SHARE = 0.1
 VALIDATION_SHARE = 0.1
 MAX_CARVED_DOCUMENTS = 2000
-FEATURES = datasets.Features(
-    {
-        "id": datasets.Value("string"),
-        "text": datasets.Value("string"),
-        "keyphrases": datasets.List(datasets.Value("string")),
-        "stemmed": datasets.Value("bool"),
-    }
-)
 
 
 @dataclass
@@ -77,16 +63,8 @@ def load_data(settings: Settings) -> Data:
         documents = documents.filter(bool, input_columns="keyphrases")
         if not len(documents):
             raise InputError(f"{name}: no validation document has keyphrases.")
-        data.validation[name] = _first(documents, settings.max_validation_documents)
+        data.validation[name] = _sample(documents, settings.max_validation_documents)
     return data
-
-
-def load_file(path: str | Path, columns: Columns) -> Dataset:
-    path = Path(path)
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such file")
-    version = (str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns)
-    return _cached(_file_documents, path=path, columns=columns, version=version)
 
 
 def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float:
@@ -94,7 +72,7 @@ def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float:
     documents, plan = corpus.documents, corpus.plan
     if plan.skip_ids:
         documents = documents.filter(_lacks_prefix, input_columns="id", fn_kwargs={"prefix": plan.skip_ids})
-    documents = _first(documents, plan.max_documents)
+    documents = _sample(documents, plan.max_documents)
     counts = documents.map(
         _count_gold,
         input_columns=["text", "keyphrases"],
@@ -125,7 +103,7 @@ def _lacks_prefix(identifier: str, prefix: str) -> bool:
     return not identifier.startswith(prefix)
 
 
-def _first(documents: Dataset, count: int | None) -> Dataset:
+def _sample(documents: Dataset, count: int | None) -> Dataset:
     """`count` documents, the same ones every time. A file may be sorted by subject, so they are drawn at random."""
     if count is None or count >= len(documents):
         return documents
@@ -169,44 +147,9 @@ def _load_recipe_corpora(settings: Settings, columns: Columns) -> Data:
 
 
 def _load_from_hub(name: str, config_name: str | None, columns: Columns) -> Data:
-    try:
-        if not Path(name).is_dir():
-            HfApi().dataset_info(name, timeout=HUB_TIMEOUT_SECONDS)  # `datasets` itself would retry for minutes
-    except Exception as error:
-        raise InputError(
-            f"Can't reach the dataset {name} on the Hub ({type(error).__name__}). To train on local files, pass "
-            "--train_file train.jsonl --validation_file valid.jsonl."
-        ) from error
-    if name.startswith("midas/"):  # these come with a loading script, which `datasets` no longer runs
-        files = {"train": f"hf://datasets/{name}/train.jsonl", "validation": f"hf://datasets/{name}/valid.jsonl"}
-        splits = datasets.load_dataset("json", data_files=files)
-    else:
-        splits = datasets.load_dataset(name, config_name)
+    splits = load_hub_splits(name, config_name, columns, ["train", "validation"])
     if "train" not in splits:
-        raise InputError(f"{name} has no train split, only {', '.join(splits)}.")
+        raise InputError(f"{name} has no train split.")
     shown = Path(name).name if Path(name).is_dir() else name
-    loaded = {
-        split: _cached(_split_documents, split=splits[split], source=f"{name} ({split})", columns=columns)
-        for split in ("train", "validation", "valid", "dev")
-        if split in splits
-    }
-    training = [Corpus(CorpusPlan(shown), loaded.pop("train"))]
-    return Data(training, {shown: next(iter(loaded.values()))} if loaded else {})
-
-
-def _file_documents(path: Path, columns: Columns, version: tuple[Any, ...]) -> Iterator[dict[str, Any]]:
-    """`version` is here for the cache, which is keyed by the arguments: an edited file is read again."""
-    yield from read_file(path, columns)
-
-
-def _split_documents(split: Dataset, source: str, columns: Columns) -> Iterator[dict[str, Any]]:
-    yield from read_rows((Row(number, keyed(record)) for number, record in enumerate(split, 1)), source, columns)
-
-
-def _cached(generator: Any, **arguments: Any) -> Dataset:
-    try:
-        return Dataset.from_generator(generator, features=FEATURES, gen_kwargs=arguments)
-    except DatasetGenerationError as error:
-        if isinstance(error.__cause__, InputError):
-            raise error.__cause__ from None
-        raise
+    validation = {shown: splits["validation"]} if "validation" in splits else {}
+    return Data([Corpus(CorpusPlan(shown), splits["train"])], validation)

@@ -19,9 +19,7 @@ def check_access(settings: Settings) -> str:
         raise InputError(f"Can't push to {name}: {error}") from error
 
 
-def push(settings: Settings, files: list[str]) -> str:
+def push(repository: str, folder: Path, files: list[str]) -> None:
     """Upload just `files`, whatever else the output folder holds."""
-    name = check_access(settings)
-    additions = [CommitOperationAdd(file, Path(settings.output_dir, file)) for file in files]
-    HfApi().create_commit(name, additions, commit_message="Upload a HybridMatch checkpoint")
-    return name
+    additions = [CommitOperationAdd(file, folder / file) for file in files]
+    HfApi().create_commit(repository, additions, commit_message="Upload a HybridMatch checkpoint")

@@ -11,15 +11,16 @@ from accelerate.utils import DistributedDataParallelKwargs, set_seed
 from datasets import Dataset
 
 from ..candidates import CandidateBuilder
+from ..formats.labelled import Columns
 from ..formats.text import InputError
 from ..pipeline_keyphrase import KeyphraseExtractionPipeline, native_half_dtype
 from . import hub
 from .batches import Batches
+from .cache import load_file
 from .card import write_card
-from .corpora import Data, keep_learnable, load_data, load_file
+from .corpora import Data, keep_learnable, load_data
 from .loop import Trainer
 from .output_folder import OutputFolder
-from ..formats.labelled import Columns
 from .settings import Settings
 from .starting_model import count_token_rarities, load_model
 
@@ -37,11 +38,11 @@ def run(settings: Settings) -> None:
         raise InputError(f"--batch_size must be at least the number of processes, {accelerator.num_processes}.")
     folder.check(settings.overwrite_output_dir, settings.resume_from_checkpoint)
     if settings.push_to_hub:
-        hub.check_access(settings)
+        settings.hub_model_id = hub.check_access(settings)
 
     with accelerator.main_process_first():  # the others then find everything cached
         data = load_data(settings)
-        test_columns = Columns(settings.text_column, labelled=False)
+        test_columns = Columns(settings.text_column, needs_keyphrases=False)
         test_documents = load_file(settings.test_file, test_columns) if settings.test_file else None
         set_seed(settings.seed)
         model, is_trained = load_model(settings)
@@ -85,7 +86,8 @@ def run(settings: Settings) -> None:
             model.load_state_dict(trainer.best_weights)
             _write_predictions(trainer.pipeline, test_documents, folder)
         if settings.push_to_hub:
-            print(f"Pushed to {hub.push(settings, files)}")
+            hub.push(str(settings.hub_model_id), folder.path, files)
+            print(f"Pushed to {settings.hub_model_id}.")
     accelerator.end_training()
 
 

@@ -1,0 +1,77 @@
+"""Zero-shot extraction by a language model, and its rating of gold labels (the paper's section 4.4)."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from ..formats.text import InputError, decode
+
+EXTRACTION_PROMPTS = {
+    "keywords": "List the keywords of the text below.\n\n{document}",
+    "keyphrases": "List the keyphrases of the text below.\n\n{document}",
+    "json": (
+        "A keyphrase is a short phrase, copied from a document, that names one of its main topics. Find the {k} best "
+        "keyphrases of the document below, and put the most important first. Reply with a JSON array of strings and "
+        "nothing else.\n\nDocument:\n{document}"
+    ),
+}
+RATING_PROMPT = (
+    "Someone labelled the document below with keyphrases. Judge the labels: do they name its main topics, leave none "
+    "out, and include nothing beside the point? Give your reason in a sentence or two. Then end with a whole number "
+    'from 1 (useless) to 10 (flawless), written as "Rating: N".\n\nDocument:\n{document}\n\nKeyphrases:\n{keyphrases}'
+)
+LIST_ITEM = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+(.+)$", re.MULTILINE)
+REASONING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+RATING = re.compile(r"rating\W{0,6}(\d+(?:\.\d+)?)(?:\s*(?:/|out of)\s*(\d+))?|^\W*(\d+)\W*$", re.IGNORECASE)
+# Anything longer is a sentence.
+MAX_PHRASE_WORDS = 8
+
+
+def load_prompt(name_or_path: str) -> str:
+    if name_or_path in EXTRACTION_PROMPTS:
+        return EXTRACTION_PROMPTS[name_or_path]
+    if not Path(name_or_path).is_file():
+        raise InputError(f"--llm-prompt must be a file, or one of {', '.join(EXTRACTION_PROMPTS)}.")
+    prompt = decode(Path(name_or_path).read_bytes())
+    if "{document}" not in prompt:
+        raise InputError(f"{name_or_path} must say {{document}} where the text goes.")
+    return prompt
+
+
+def fill(prompt: str, **values: object) -> str:
+    """Fill in the named places in one pass, and leave every other brace alone."""
+    return re.sub(r"\{(\w+)\}", lambda place: str(values.get(place[1], place[0])), prompt)
+
+
+def parse_keyphrases(reply: str) -> list[str] | None:
+    """The phrases of a JSON array, a bulleted or numbered list, or a plain one. `None` if the reply is none of these."""
+    reply = REASONING.sub("", reply).strip()
+    if "[" in reply and not LIST_ITEM.search(reply):
+        with suppress(ValueError):
+            listed = json.JSONDecoder().raw_decode(reply, reply.index("["))[0]
+            if all(isinstance(phrase, str) for phrase in listed):
+                return listed
+        return None
+    marked = LIST_ITEM.findall(reply)
+    items = marked or re.split(r"[,;\n]", reply.partition(":")[2] or reply)
+    phrases = [phrase for item in items if (phrase := item.partition(": ")[0].strip(" \t\r*\"'`.:"))]
+    short = [phrase for phrase in phrases if len(phrase.split()) <= MAX_PHRASE_WORDS]
+    is_prose = len(short) < max(len(phrases), 2) or re.search(r"\b(?:I|[Ss]orry)\b", reply)
+    return (short or None) if marked or not is_prose else None
+
+
+def parse_rating(reply: str) -> int | None:
+    """The last rating in the reply, if it is a whole number from 1 to 10."""
+    found = RATING.findall(REASONING.sub("", reply).strip())
+    if not found:
+        return None
+    labelled, out_of, bare = found[-1]
+    rating = float(labelled or bare)
+    return int(rating) if rating in range(1, 11) and out_of in ("", "10") else None
+
+
+def opening(text: str, max_words: int) -> str:
+    """The text up to its `max_words`th word, to fit a model's context."""
+    rest = text.split(maxsplit=max_words)[max_words:]
+    return text[: -len(rest[0])].rstrip() if rest else text

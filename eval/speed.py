@@ -1,0 +1,83 @@
+"""Time extractors side by side. Each lives in a process of its own, and they run in turn, one at a time."""
+
+import resource
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from functools import cache, partial
+from multiprocessing import get_context
+from statistics import median
+from typing import Any
+
+import torch
+
+from ..modeling_hybridmatch import plan_passes
+from ..pipeline_keyphrase import DEFAULT_BATCH_SIZE
+from .protocols import PROTOCOLS, gold_of, score
+from .systems import Document, load_checkpoint, load_system
+
+ENCODER_PREFIX = "encoder of "
+TOP_K = 5
+LATENCY_DOCUMENTS = 15
+WARM_UP_DOCUMENTS = 16
+
+_system = cache(load_system)
+_pipeline = cache(load_checkpoint)
+
+
+def compare(names: list[str], documents: list[Document], rounds: int) -> Iterator[dict[str, Any]]:
+    """For each system, its median speed over the rounds, its latency, its process's peak memory and its F1@5."""
+    with ExitStack() as stack:
+        workers = {name: stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for name in names}
+
+        def run(name: str, chosen: list[Document]) -> tuple[float, Any]:
+            return workers[name].submit(_timed, name, chosen).result()
+
+        for name in names:
+            run(name, documents[:WARM_UP_DOCUMENTS])
+        runs = [{name: run(name, documents) for name in names} for _ in range(rounds)]
+        protocol = PROTOCOLS["promptrank"]
+        for name in names:
+            row = {
+                "system": name,
+                "documents_per_second": len(documents) / median(timed[name][0] for timed in runs),
+                "latency_ms": 1000 * median(run(name, [document])[0] for document in documents[:LATENCY_DOCUMENTS]),
+                "peak_memory_mb": workers[name].submit(peak_memory_mb).result(),
+            }
+            if (predictions := runs[0][name][1]) is not None:
+                row["f1@5"] = score(predictions, gold_of(documents, protocol), protocol)["f1@5"]
+            yield row
+
+
+def peak_memory_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def _timed(name: str, documents: list[Document]) -> tuple[float, Any]:
+    work: Callable[[], Any]
+    if name.startswith(ENCODER_PREFIX):
+        work = _bare_encoder(_pipeline(name.removeprefix(ENCODER_PREFIX)), documents)
+    else:
+        work = partial(_system(name), documents, TOP_K)
+    start = time.perf_counter()
+    predictions = work()
+    return time.perf_counter() - start, predictions
+
+
+def _bare_encoder(extract: Any, documents: list[Document]) -> Callable[[], None]:
+    """Just the encoder's passes, on the tokens and at the precision that the pipeline would give it."""
+    encoder, passes = extract.encoder or extract.model.encoder, []
+    for batch in extract.batches([document["text"] for document in documents], DEFAULT_BATCH_SIZE, None):
+        if readable := [document for document in batch if len(document.phrase_keys)]:
+            inputs = extract.ensure_tensor_on_device(**extract.builder.collate(readable))
+            for rows, width in plan_passes(encoder, inputs["attention_mask"]):
+                passes.append({name: inputs[name][rows, :width] for name in ("input_ids", "attention_mask")})
+
+    def encode() -> None:
+        with torch.inference_mode():
+            for inputs in passes:
+                encoder(**inputs)[0][0, 0, 0].item()  # reading a value waits for an accelerator
+
+    return encode

@@ -1,0 +1,173 @@
+import csv
+import io
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from servers import serve
+from tiny import phrases, read_lines, write_corpus, write_lines
+
+TEXT = "Wild yeast makes bread rise, and bakers feed it flour."
+HOSTILE = "<script>document.title='run'</script><img src=x onerror=\"document.title='run'\">"
+
+
+@pytest.fixture
+def cli(command, checkpoint):
+    return lambda *arguments: command("extract", "--model", checkpoint, "--dtype", "float32", *arguments)
+
+
+def ids(output):
+    return [line["id"] for line in read_lines(output)]
+
+
+def test_a_folder_goes_on_past_what_is_unreadable(cli, extract):
+    Path("in/deep").mkdir(parents=True)
+    Path("in/a.txt").write_text(TEXT, encoding="utf-16")
+    Path("in/b.pdf").write_text("nonsense")
+    Path("in/c.png").write_bytes(b"\x89PNG")
+    Path("in/deep/d.jsonl").write_text('{"id": 7, "text": ""}\nnonsense\n{"text": "jazz"}\n{"text": [1]}\n')
+    status, out, err = cli("in", "missing.txt", "--format", "jsonl")
+    assert status == 1
+    assert ids(out) == ["in/a.txt", 7, "in/deep/d.jsonl:3"]
+    assert read_lines(out)[0]["keyphrases"] == extract(TEXT, batch_size=1)
+    for named in (
+        "in/b.pdf: the PDF is damaged",
+        "d.jsonl, line 2: ",
+        "d.jsonl, line 4: ",
+        "missing.txt: No such",
+        ".png",
+    ):
+        assert named in err
+
+
+@pytest.mark.parametrize(("given", "expected"), [(TEXT, "stdin"), ('{"id": "a", "text": "jazz"}', "a")])
+def test_standard_input(cli, monkeypatch, given, expected):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given.encode())))
+    assert ids(cli("--format", "jsonl")[1]) == [expected]
+
+
+def test_columns_are_found_or_listed(cli):
+    Path("a.csv").write_text("Ticket ID;Subject;Description\nT-1;Bread;Wild yeast\n")
+    assert ids(cli("a.csv", "--format", "jsonl")[1]) == ["T-1"]
+    Path("b.csv").write_text("question,answer\nBread,Wild yeast\n")
+    status, _, err = cli("b.csv")
+    assert status == 1
+    assert "question, answer with --text-column" in err
+    out = cli("b.csv", "--text-column", "Question", "--text-column", "answer", "--format", "jsonl", "--include-text")[1]
+    assert read_lines(out)[0]["text"] == "Bread\n\nWild yeast"
+
+
+def test_options_are_flags(cli):
+    Path("a.txt").write_text(TEXT)
+    Path("terms.txt").write_text("bread\nflour\nwild yeast\n")
+    out = cli("a.txt", "--candidates", "terms.txt", "--exclude", "bread,rye", "--max-words", "1", "--format", "jsonl")[
+        1
+    ]
+    assert phrases(read_lines(out)[0]["keyphrases"]) == ["flour"]
+    assert cli("a.txt", "--top-k", "0")[::2] == (2, "Error: top_k must be a whole number of 1 or more, not 0.\n")
+    assert cli("a.txt", "--candidates", "typo.txt")[0] == 2
+
+
+def test_users_text_stays_text(cli):
+    write_lines(Path("a.jsonl"), [{"id": "=1+1", "text": "jazz"}, {"id": "\x1b[2Jx\ud800", "text": "jazz"}])
+    assert [row[0] for row in csv.reader(io.StringIO(cli("a.jsonl", "--format", "csv")[1]))][1] == "'=1+1"
+    assert "\\x1b[2Jx" in cli("a.jsonl")[1]
+    assert "\x1b" not in cli("\x1b[2J.txt")[2]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_report_in_a_browser(cli, tmp_path):
+    write_lines(Path("a.jsonl"), [{"id": HOSTILE, "text": f"{HOSTILE} 😀 wild yeast"}, {"text": "Wild yeasts."}])
+    assert cli("a.jsonl", "--candidates", "wild yeast,yeast", "-o", "report.html")[0] == 0
+    quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+    browser = ["chromium", "--headless", *quiet.split(), "--disable-sync", f"--user-data-dir={tmp_path / 'profile'}"]
+    browser += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
+    page = subprocess.check_output(
+        [*browser, "--dump-dom", (tmp_path / "report.html").as_uri()], text=True, timeout=120
+    )
+    assert "<title>Keyphrases</title>" in page
+    assert not re.search("<(script|img|link)", page)
+    assert "".join(re.findall("<mark[^>]*>(.*?)</mark>", re.search("😀.*", page)[0])) == "wild yeast"
+    assert '<li>wild yeast <span class="faint">2</span>' in page
+    assert not Path("report.html.partial").exists()
+
+
+def test_urls_have_a_time_out_and_a_size_cap(cli):
+    def respond(request):
+        if request.path == "/page":
+            return request.reply(f"<html><body><article><p>{TEXT}</p></article>".encode(), Content_Type="text/html")
+        if request.path == "/rows.csv":
+            return request.reply(b"id,text\nrow,jazz\n")
+        if request.path == "/gone":
+            return request.reply(b"", 404)
+        if request.path == "/silent":
+            return time.sleep(3)
+        request.send_response(200)
+        request.end_headers()
+        for _ in range(100):
+            request.wfile.write(b"a" * (10_000 if request.path == "/huge" else 1))
+            time.sleep(0.03 if request.path == "/trickle" else 0)
+
+    with serve(respond) as url:
+        urls = [f"{url}/{name}" for name in ("page", "rows.csv", "gone", "silent", "trickle", "huge")]
+        status, out, err = cli(
+            *urls, "--timeout", "1", "--max-download-mb", "0.1", "--format", "jsonl", "--include-text"
+        )
+    assert status == 1
+    assert [(line["id"], line["text"]) for line in read_lines(out)] == [(urls[0], TEXT), ("row", "jazz")]
+    for named in ("gone: HTTP Error 404", "silent: it timed out", "trickle: it timed out", "huge: it is larger"):
+        assert named in err
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+def test_resuming_from_any_byte_loses_and_repeats_nothing(cli, name):
+    write_lines(Path("a.jsonl"), [{"id": i, "text": "jazz"} for i in ("a", "a", "=b", "c\nd")])
+    cli("a.jsonl", "-o", name)
+    whole = Path(name).read_bytes()
+    for size in (0, 3, whole.index(b"\n") + 1, len(whole) // 2, len(whole) - 1, len(whole)):
+        Path(name).write_bytes(whole[:size])
+        assert cli("a.jsonl", "-o", name, "--resume")[0] == 0
+        assert Path(name).read_bytes() == whole
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.html"])
+@pytest.mark.parametrize("extra", [[], ["--resume"]])
+def test_someone_elses_file_is_never_touched(cli, corpus, name, extra):
+    Path(name).write_text("my notes")
+    assert cli(corpus, "-o", name, *extra)[0] == 2
+    assert Path(name).read_text() == "my notes"
+
+
+def test_resuming_after_a_real_kill(cli, checkpoint):
+    write_corpus(Path("a.jsonl"), 1500)
+    output = Path("out.jsonl")
+    with subprocess.Popen(
+        [sys.executable, "-m", "hybridmatch_cli", "extract", "a.jsonl", "--model", checkpoint, "-o", output]
+    ) as job:
+        while not (output.exists() and output.stat().st_size) and job.poll() is None:
+            time.sleep(0.005)
+        job.kill()
+    assert 0 < output.read_text().count("\n") < 1500
+    cli("a.jsonl", "-o", output, "--resume")
+    assert ids(output.read_text()) == [f"doc{n}" for n in range(1500)]
+
+
+def test_two_processes_write_each_document_once(checkpoint, tmp_path):
+    write_corpus(tmp_path / "a.jsonl", 131)
+    launch = "import accelerate, hybridmatch_cli.main; accelerate.debug_launcher(hybridmatch_cli.main.main)"
+    arguments = ["extract", "a.jsonl", "--model", checkpoint, "-o", "out.jsonl"]
+    subprocess.run([sys.executable, "-c", launch, *arguments], cwd=tmp_path, check=True, timeout=300)
+    assert ids((tmp_path / "out.jsonl").read_text()) == [f"doc{n}" for n in range(131)]
+
+
+def test_help_imports_nothing_slow():
+    imports = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "hybridmatch_cli", "--help"], capture_output=True, text=True
+    )
+    assert "extract" in imports.stdout
+    assert not re.search("torch|transformers|numpy", imports.stderr)

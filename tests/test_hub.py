@@ -1,0 +1,86 @@
+"""The real client against a stand-in Hub. It reads its settings on import, so these run in processes of their own."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from servers import StandInHub, serve
+
+from hybridmatch.formats.text import InputError
+from hybridmatch.training.run import run
+from hybridmatch.training.settings import parse_settings
+
+TEXT = "People talk about wild yeast."
+PUSH = """
+import sys, hybridmatch, transformers
+from hybridmatch.training.run import run
+from hybridmatch.training.settings import parse_settings
+checkpoint = sys.argv[1]
+transformers.AutoModel.from_pretrained(checkpoint).push_to_hub("me/model")
+transformers.pipeline("keyphrase-extraction", model=checkpoint).push_to_hub("me/pipeline")
+run(parse_settings(f"--model_name_or_path {checkpoint} --output_dir trained --max_train_steps 2 --push_to_hub".split()))
+"""
+LOAD = f"""
+import json, sys
+for name in ("hybridmatch", "datasets", "evaluate", "nltk", "accelerate", "onnxruntime"):
+    sys.modules[name] = None
+from transformers import pipeline
+for name in sys.argv[1:]:
+    extract = pipeline("keyphrase-extraction", model=name, trust_remote_code=True, dtype="float32")
+    print(json.dumps(extract({TEXT!r})))
+extract.save_pretrained("again")
+print(json.dumps(pipeline(model="again", trust_remote_code=True, dtype="float32")({TEXT!r})))
+"""
+
+
+def test_all_three_ways_up_load_with_nothing_of_ours(checkpoint, corpus, extract, tmp_path):
+    hub = StandInHub()
+    records = [json.loads(line) for line in Path(corpus).read_text().splitlines()]
+    as_midas = (json.dumps({"document": r["text"].split(), "extractive_keyphrases": r["keyphrases"]}) for r in records)
+    hub.files["midas/openkp"] = dict.fromkeys(["train.jsonl", "valid.jsonl"], "\n".join(as_midas).encode())
+    with serve(hub) as url:
+        settings = {
+            "HF_ENDPOINT": url,
+            "HF_HUB_OFFLINE": "0",
+            "HF_TOKEN": "stand-in",
+            "HF_HOME": str(tmp_path / "home"),
+        }
+        options = {
+            "env": os.environ | settings,
+            "cwd": tmp_path,
+            "check": True,
+            "stdout": subprocess.PIPE,
+            "text": True,
+        }
+        subprocess.run([sys.executable, "-c", PUSH, checkpoint], **options)
+        loaded = subprocess.run(
+            [sys.executable, "-c", LOAD, "me/trained", "me/model", "me/pipeline", checkpoint], **options
+        )
+
+    trained, *others = map(json.loads, loaded.stdout.splitlines())
+    assert trained
+    assert others == [extract(TEXT)] * 4
+    assert hub.private["me/trained"]
+    assert set(hub.files["me/trained"]) == {"README.md", *(path.name for path in Path(checkpoint).iterdir())}
+    assert b'model="me/trained"' in hub.files["me/trained"]["README.md"]
+    for name in ("me/trained", "me/model", "me/pipeline"):
+        everything = b"".join(hub.files[name].values())
+        for secret in (checkpoint, str(tmp_path), str(Path(__file__).parents[1]) + os.sep, records[0]["text"]):
+            assert secret.encode() not in everything
+
+
+def test_a_missing_token_is_found_before_training(corpus, tmp_path):
+    with pytest.raises(InputError, match="needs a token"):
+        run(
+            parse_settings(
+                ["--train_file", corpus, "--output_dir", str(tmp_path), "--push_to_hub", "--mixed_precision", "no"]
+            )
+        )
+
+
+def test_without_the_hub_a_bare_run_says_how_to_name_files(tmp_path):
+    with pytest.raises(InputError, match=r"Can't reach the dataset midas/openkp.*--train_file"):
+        run(parse_settings(["--output_dir", str(tmp_path), "--mixed_precision", "no"]))

@@ -1,0 +1,98 @@
+import json
+import time
+from pathlib import Path
+
+import pytest
+from servers import serve
+from tiny import read_lines, write_lines
+
+from hybridmatch.eval.llm import fill, opening, parse_keyphrases, parse_rating
+
+KEY = "sk-stand-in-secret"
+
+
+def say(request, content):
+    request.reply({"choices": [{"index": 0, "message": {"role": "assistant", "content": content}}]})
+
+
+@pytest.fixture
+def ask(command, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    write_lines(
+        Path("data.jsonl"), [{"id": w, "text": f"about {w}", "keyphrases": [w]} for w in ("jazz", "reef", "yeast")]
+    )
+    endpoint = ["--llm-model", "m", "--llm-cache", "cache.sqlite", "--llm-concurrency", "1"]
+    return lambda name, url, *more: command(name, "data.jsonl", "--llm-url", url, *endpoint, *more)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ['["a b", "c"]', 'Sure:\n```json\n["a b", "c"]\n```', "1. a b\n2. **c**: why", "- a b\n- c", "Keywords: a b, c.",
+     '<think>["x"]</think>["a b", "c"]'],
+)  # fmt: skip
+def test_replies_that_parse(reply):
+    assert parse_keyphrases(reply) == ["a b", "c"]
+
+
+@pytest.mark.parametrize("reply", ["", "Sorry, I can't help.", "No idea", '["a b", "c', "[1, 2]", "word " * 20])
+def test_replies_that_do_not(reply):
+    assert parse_keyphrases(reply) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "rating"),
+    [("Fine. Rating: 7", 7), ("**Rating:** [[10]]", 10), ("8", 8), ("Rating: 6/10", 6), ("Rating: 4/5", None),
+     ("Rating: 11", None), ("Rating: 7.5", None), ("3 of them are good", None)],
+)  # fmt: skip
+def test_ratings(reply, rating):
+    assert parse_rating(reply) == rating
+
+
+def test_prompts_take_any_text():
+    assert fill('{"a": {k}} {document}', k=5, document="{k} \\1") == '{"a": 5} {k} \\1'
+    assert (opening("a b\nc d ", 3), opening("a b", 3)) == ("a b\nc", "a b")
+
+
+def test_limits_and_time_outs_are_retried_and_junk_is_counted(ask):
+    seen = []
+
+    def respond(request):
+        seen.append(request.headers["Authorization"])
+        if len(seen) == 1:
+            return request.reply({}, 429, Retry_After_Ms=1)
+        if len(seen) == 2:
+            return time.sleep(3)
+        say(request, '["jazz"]' if b"jazz" in request.body else "I would rather not")
+
+    with serve(respond) as url:
+        _, out, err = ask("benchmark", url, "--systems", "llm", "--format", "jsonl", "--llm-timeout", "1")
+    row = json.loads(out)
+    assert (row["f1@1"], row["unparsed"]) == (pytest.approx(1 / 3), 2)
+    assert "2 of 3 replies could not be parsed" in err
+    assert seen == [f"Bearer {KEY}"] * 5
+
+
+def test_a_broken_audit_resumes_without_paying_twice_or_showing_the_key(ask):
+    paid, broken = [], [True]
+
+    def respond(request):
+        if broken and b"yeast" in request.body:
+            return request.reply({"error": {"message": f"Bad key {KEY}"}}, 401)
+        paid.append(request.body)
+        say(request, "Rating: 2" if b"reef" in request.body else "Rating: 9")
+
+    with serve(respond) as url:
+        status, _, err = ask("audit", url)
+        assert (status, KEY in err, "Bad key" in err) == (2, False, True)
+        broken.clear()
+        assert [row["rating"] for row in read_lines(ask("audit", url, "--format", "jsonl")[1])] == [9, 2, 9]
+        assert ask("audit", url, "--worst", "1", "--plot", "a.png")[1].splitlines()[-1].startswith("reef")
+    assert len(paid) == 3
+    assert KEY.encode() not in Path("cache.sqlite").read_bytes()
+
+
+def test_a_redirect_is_not_followed(ask):
+    elsewhere = []
+    with serve(elsewhere.append) as other, serve(lambda request: request.reply({}, 307, Location=other)) as url:
+        assert ask("audit", url)[0] == 2
+    assert elsewhere == []
