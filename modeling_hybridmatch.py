@@ -51,7 +51,7 @@ class KeyphraseOutput(ModelOutput):
 class HybridMatchForKeyphraseExtraction(PreTrainedModel):
     """Ranks the candidate phrases of documents. `CandidateBuilder` makes its inputs.
 
-    It keeps the tokenizer that it was loaded with, so that `save_pretrained` and `push_to_hub` write a whole checkpoint.
+    It keeps its tokenizer, so that `save_pretrained` and `push_to_hub` write a whole checkpoint.
     """
 
     config_class = HybridMatchConfig

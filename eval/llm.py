@@ -45,7 +45,7 @@ def fill(prompt: str, **values: object) -> str:
 
 
 def parse_keyphrases(reply: str) -> list[str] | None:
-    """The phrases of a JSON array, a bulleted or numbered list, or a plain one. `None` if the reply is none of these."""
+    """The phrases of a JSON array or of a bulleted, numbered or plain list. `None` for any other reply."""
     reply = REASONING.sub("", reply).strip()
     if "[" in reply and not LIST_ITEM.search(reply):
         with suppress(ValueError):
