@@ -166,7 +166,7 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
                 return KeyphraseOutput(None, logits, scores, scale_inputs, parts, words)
 
             gold = labels.bool()
-            if self.config.head == "span":
+            if isinstance(self.scorer, SpanScorer):
                 loss = self.scorer.loss(words, batch, gold[mention_phrases])
             elif self.config.loss == "binary":
                 loss = binary_loss(parts.sum(-1), gold[mention_phrases], documents[mention_phrases], size)

@@ -42,7 +42,9 @@ def _read(path: Path) -> Iterator[Result]:
 def _runs(result: Result) -> Iterator[tuple[str, int | None]]:
     """The text in runs, each with the rank of the best phrase that covers it."""
     text = result["text"]
-    mentions = [(*span, rank) for rank, record in enumerate(result["keyphrases"]) for span in record["mentions"]]
+    mentions = [
+        (start, end, rank) for rank, record in enumerate(result["keyphrases"]) for start, end in record["mentions"]
+    ]
     mentions.sort(reverse=True)
     edges = sorted({0, len(text), *(edge for mention in mentions for edge in mention[:2])})
     active: list[tuple[int, int, int]] = []

@@ -27,7 +27,7 @@ from .starting_model import count_token_rarities, load_model
 # A resumed run must keep these, or it would be neither the old run nor a new one.
 FIXED_SETTINGS = (
     "model", "encoder", "corpora", "max_windows", "augment", "batch_size", "learning_rate", "head_learning_rate",
-    "weight_decay", "warmup_ratio", "freeze_embeddings", "seed", "best_k",
+    "weight_decay", "warmup_ratio", "dropout", "freeze_embeddings", "seed", "best_k",
 )  # fmt: skip
 
 

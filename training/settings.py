@@ -60,6 +60,7 @@ class Flags:
     head_learning_rate: float = option(1e-3, "The peak learning rate of everything else.")
     weight_decay: float = option(0.01, "AdamW's weight decay.")
     warmup_ratio: float = option(0.1, "The share of the updates that warm up.")
+    dropout: float | None = option(None, "The encoder's dropout, if not its own. 0 is much faster on a CPU.")
     freeze_embeddings: bool = option(False, "Leave the encoder's token embeddings as they are.")
     mixed_precision: str = option("auto", "auto takes what the hardware has.", choices=["auto", "no", "bf16", "fp16"])
     seed: int = option(0, "Seeds the new weights, the order, the augmentation and dropout.")
@@ -89,8 +90,8 @@ class Settings(Flags):
         for name in POSITIVE:
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise InputError(f"--{name} must be more than 0, not {value}.")
-        for name in ("augment", "warmup_ratio"):
-            if not 0 <= getattr(self, name) <= 1:
+        for name in ("augment", "warmup_ratio", "dropout"):
+            if not 0 <= (getattr(self, name) or 0) <= 1:
                 raise InputError(f"--{name} must be from 0 to 1, not {getattr(self, name)}.")
         if self.train_file and self.dataset_name:
             raise InputError("Give --train_file or --dataset_name, not both.")

@@ -1,15 +1,17 @@
 """The model that a run starts from."""
 
 from dataclasses import fields
+from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoConfig
+from transformers import AutoConfig, PreTrainedConfig
 
 from ..candidates import CandidateBuilder
 from ..configuration_hybridmatch import HybridMatchConfig
 from ..formats.text import InputError
 from ..modeling_hybridmatch import HybridMatchForKeyphraseExtraction
+from ..scorers import DocumentScorer
 from .corpora import Corpus
 from .settings import Settings
 
@@ -23,10 +25,11 @@ def load_model(settings: Settings) -> tuple[HybridMatchForKeyphraseExtraction, b
         raise InputError(f"The recipe's `model` has unknown fields: {', '.join(sorted(unknown))}.")
     try:
         config = AutoConfig.from_pretrained(name)
+        overrides = _encoder_overrides(getattr(config, "encoder_config", config), settings)
         if config.model_type != HybridMatchConfig.model_type:
-            return HybridMatchForKeyphraseExtraction.from_encoder(name, settings.encoder, **settings.model), False
+            return HybridMatchForKeyphraseExtraction.from_encoder(name, overrides, **settings.model), False
         config.update(settings.model)
-        config.encoder_config.update(settings.encoder)
+        config.encoder_config.update(overrides)
         model, report = HybridMatchForKeyphraseExtraction.from_pretrained(
             name, config=config, dtype=torch.float32, output_loading_info=True
         )
@@ -39,11 +42,17 @@ def load_model(settings: Settings) -> tuple[HybridMatchForKeyphraseExtraction, b
     return model, True
 
 
+def _encoder_overrides(config: PreTrainedConfig, settings: Settings) -> dict[str, Any]:
+    """Each architecture has its own names for its dropout rates."""
+    rates = [name for name, value in config.to_dict().items() if "dropout" in name and isinstance(value, float)]
+    return settings.encoder | (dict.fromkeys(rates, settings.dropout) if settings.dropout is not None else {})
+
+
 def count_token_rarities(
     model: HybridMatchForKeyphraseExtraction, corpora: list[Corpus], builder: CandidateBuilder
 ) -> None:
     """Store each token's inverse document frequency, scaled to lie from 0 to 1. Every corpus counts alike."""
-    if not hasattr(model.scorer, "token_rarities"):
+    if not isinstance(model.scorer, DocumentScorer):
         return
     shares = {}
     for corpus in corpora:

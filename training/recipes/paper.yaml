@@ -9,12 +9,11 @@ model:
   max_phrase_words: 5
   prune_candidates: false
   window_size: 512
-  phrase_size: 768
 max_windows: 1
 batch_size: 64
 learning_rate: 5.0e-5
 head_learning_rate: 5.0e-5
 warmup_ratio: 0.1
 best_k: 3
-# The paper does not say for how long it trained.
+# The paper says neither how long it trained nor how wide its convolutions are. They keep our default width.
 num_train_epochs: 3
