@@ -40,6 +40,7 @@ class Vocabulary:
 
     keys: np.ndarray
     max_words: int
+    punctuated_keys: np.ndarray  # of those like "Washington, D.C.", which alone may match across punctuation
 
 
 class CandidateBuilder:
@@ -89,7 +90,7 @@ class CandidateBuilder:
 
     def vocabulary(self, phrases: Iterable[str]) -> Vocabulary:
         """The keys of `phrases`, in their order."""
-        keys, max_words = [], 0
+        keys, punctuated, max_words = [], [], 0
         for phrase in phrases:
             pieces = self.splitter.split(phrase)
             words = pieces[has(pieces["traits"], Trait.WORD)]
@@ -97,8 +98,10 @@ class CandidateBuilder:
             for word_key, shift in zip(words["key"].tolist(), words["shift"].tolist(), strict=True):
                 key = (key * shift + word_key) % 2**64
             keys.append(key)
+            if has(words["traits"], Trait.UNFIT).any() or not has(words["traits"][1:], Trait.JOINS_PREVIOUS).all():
+                punctuated.append(key)
             max_words = max(max_words, len(words) + phrase.count("-"))
-        return Vocabulary(np.array(keys, dtype=np.uint64), max_words)
+        return Vocabulary(np.array(keys, dtype=np.uint64), max_words, np.array(punctuated, dtype=np.uint64))
 
     def collate(self, documents: Sequence[Document]) -> dict[str, torch.Tensor]:
         """Pack documents into one batch, numbering words and phrases straight through. Each must have a word."""
@@ -158,7 +161,8 @@ class CandidateBuilder:
             if self.prune_candidates:
                 chosen &= lettered & can_start[: len(chosen)] & can_end[last]
             if vocabulary:
-                chosen |= in_sentence & np.isin(run_keys, vocabulary.keys)
+                chosen |= unbroken & np.isin(run_keys, vocabulary.keys)
+                chosen |= in_sentence & np.isin(run_keys, vocabulary.punctuated_keys)
             starts = np.flatnonzero(chosen)
             found.append((starts, np.full_like(starts, length), run_keys[starts]))
 

@@ -71,6 +71,8 @@ def is_function_word(word: str) -> bool:
 
 def fold(word: str) -> str:
     """The key that a word shares with its variants in case and number, and with no other word. Never shown."""
+    if word.isupper() and word in NAMES_LIKE_FUNCTION_WORDS:  # the US is not "us"
+        return word
     if len(word) == 3 and word[:2].isupper() and word[2] == "s":  # CDs, but not DNS or gas
         return word[:2].casefold()
     word = word.casefold()

@@ -4,7 +4,7 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
-from itertools import islice
+from itertools import compress, islice
 from numbers import Integral, Real
 from typing import Any
 
@@ -81,6 +81,7 @@ class Phrase:
     index: int
     mentions: np.ndarray
     spans: list[Span]
+    fits: np.ndarray  # whether each has a length that was asked for: "e-mail" and "e mail" differ
 
 
 def select(scored: ScoredDocument, selection: Selection) -> list[Phrase]:
@@ -96,7 +97,7 @@ def to_record(scored: ScoredDocument, phrase: Phrase, explain: bool) -> dict[str
     document = scored.document
     mentions = [[int(document.word_starts[first]), int(document.word_ends[end - 1])] for first, end in phrase.spans]
     spellings = [document.text[start:end] for start, end in mentions]
-    counts = Counter(spellings)
+    counts = Counter(compress(spellings, phrase.fits))
     # The commonest spelling that is on one line; among equals, not the one in a heading's capitals.
     shown = min(counts, key=lambda s: (len(s.splitlines()), -counts[s], sum(map(str.isupper, s))))
     start, end = mentions[spellings.index(shown)]
@@ -119,8 +120,8 @@ def _rank(scored: ScoredDocument, selection: Selection) -> Iterator[Phrase]:
     if selection.exclude:
         allowed &= ~np.isin(document.phrase_keys, selection.exclude.keys)
     lengths = document.mention_lengths
-    misfits = (lengths < selection.min_words) | (lengths > (selection.max_words or np.inf))
-    allowed[document.mention_phrases[misfits]] = False
+    fits = (lengths >= selection.min_words) & (lengths <= (selection.max_words or np.inf))
+    allowed &= np.bincount(document.mention_phrases, weights=fits) > 0
 
     by_phrase = np.argsort(document.mention_phrases, kind="stable")
     bounds = np.concatenate([[0], np.bincount(document.mention_phrases).cumsum()])
@@ -133,7 +134,7 @@ def _rank(scored: ScoredDocument, selection: Selection) -> Iterator[Phrase]:
         # A user's own vocabulary has no fragments: each entry was asked for.
         if selection.candidates or not better.repeat(spans):
             better.add(spans)
-            yield Phrase(int(index), mentions, spans)
+            yield Phrase(int(index), mentions, spans, fits[mentions])
 
 
 class BetterPhrases:

@@ -11,7 +11,7 @@ from hybridmatch.training.settings import parse_settings
 def main() -> None:
     try:
         run(parse_settings())
-    except (InputError, DivergedError) as error:
+    except (InputError, DivergedError, OSError) as error:
         sys.exit(f"Error: {error}")
 
 

@@ -69,7 +69,7 @@ def _add_extract(parser: argparse.ArgumentParser) -> None:
         choices=["auto", "float32", "bfloat16", "float16"],
         default="auto",
     )
-    _flag(model, "batch_size", "how many texts are read together (64)", type=int, metavar="N")
+    _flag(model, "batch_size", "how many texts are read together (64)", type=count, metavar="N")
 
 
 def _labelled_command(commands: Any, name: str, purpose: str, nargs: str | None = None) -> argparse.ArgumentParser:

@@ -23,7 +23,12 @@ def run(options: Namespace) -> int:
         for d in documents
     ]
     rows = [
-        {"id": document["id"], "rating": parse_rating(reply), "keyphrases": document["keyphrases"], "reply": reply}
+        {
+            "id": document["id"],
+            "rating": parse_rating(reply or ""),
+            "keyphrases": document["keyphrases"],
+            "reply": reply,
+        }
         for document, reply in zip(documents, ask_all(endpoint, prompts), strict=True)
     ]
     rated = sorted((row for row in rows if row["rating"]), key=lambda row: row["rating"])

@@ -44,22 +44,22 @@ def run(options: Namespace) -> int:
     if processes > 1:
         torch.distributed.barrier()  # all have seen the output as it was
 
-    items = (item for item in sources if not output.is_done(item.id))
+    items = output.progress.remaining(sources) if output.progress else iter(sources)
     with_text = options.include_text or output.is_report
     written = failed = 0
-    progress = tqdm(unit=" documents", delay=2, disable=rank > 0, leave=False)
+    progress = tqdm(unit=" documents", delay=2, disable=rank > 0 or None, leave=False)
     with output.open() if rank == 0 else nullcontext() as write, progress:
         while batch := list(islice(items, ROUND_SIZE * processes)):
             outcomes = _gather(_extract(extract, batch[rank::processes], with_text), processes)
             if write is None:
                 continue
-            progress.clear()
             for outcome in outcomes:
                 if isinstance(outcome, str):
                     warn(outcome)
                     failed += 1
                 else:
-                    write(outcome)
+                    with tqdm.external_write_mode():
+                        write(outcome)
                     written += 1
             progress.update(len(batch))
     if processes > 1:
@@ -70,9 +70,7 @@ def run(options: Namespace) -> int:
 def _sum_up(written: int, failed: int, sources: Sources, output: Output) -> int:
     if sources.skipped:
         warn(f"Skipped {sources.skipped.total()} files of other kinds: {', '.join(sorted(sources.skipped))}.")
-    if strangers := output.done.total():
-        warn(f"{output.path} also holds {strangers:,} documents that are not among these inputs.")
-    if not (written or failed or output.kept_bytes):
+    if not (written or failed or output.progress):
         warn("The input holds no documents.")
         return EXIT_INCOMPLETE
     if failed or output.path:
@@ -111,15 +109,17 @@ def _load_pipeline(options: Namespace, processes: int) -> KeyphraseExtractionPip
     device = options.device
     if device is None and processes > 1 and torch.cuda.is_available():
         device = int(os.environ["LOCAL_RANK"])
+    if options.model and options.model.startswith(("/", ".", "~")) and not Path(options.model).is_dir():
+        raise InputError(f"--model {options.model}: there is no such folder.")
     try:
         return pipeline(TASK, options.model or BUNDLED_CHECKPOINT, device=device, dtype=options.dtype, **chosen)
-    except (ValueError, ImportError, RuntimeError) as error:
+    except (ValueError, ImportError, RuntimeError, AssertionError) as error:
         raise InputError(str(error)) from error
 
 
 def _read_phrases(value: str) -> list[str]:
     """A file's phrases, or the value's own. What looks like a file's name must be one."""
-    if os.path.isfile(value) or value.lower().endswith((".txt", ".csv", ".tsv")):  # noqa: PTH113  (takes any length)
+    if os.path.isfile(value) or value.lower().endswith((".txt", ".csv", ".tsv", ".lst", ".list")):  # noqa: PTH113  (takes any length)
         value = decode(Path(value).read_bytes())
     return [phrase for phrase in re.split(r"[,;\t\n]", value) if phrase.strip()]
 

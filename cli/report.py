@@ -34,6 +34,11 @@ def write_report(results_path: Path, stream: IO[str]) -> None:
     stream.writelines(template.generate(results=_read(results_path), total=total, common=common, runs=_runs))
 
 
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'<meta name="generator" content="hybridmatch">' in file.read(1024)
+
+
 def _read(path: Path) -> Iterator[Result]:
     with path.open(encoding="utf-8") as file:
         yield from map(json.loads, file)

@@ -10,13 +10,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NoReturn
 from urllib.parse import urlsplit
 
 from hybridmatch.formats.documents import DOCUMENT_READERS, plain_text
-from hybridmatch.formats.tables import READERS, Row, column_key, read_table, table_suffix
+from hybridmatch.formats.headers import column_key, find_id_column
+from hybridmatch.formats.tables import READERS, Row, read_table, table_suffix
 from hybridmatch.formats.text import InputError
 
 from .download import download
@@ -33,7 +35,9 @@ TEXT_COLUMNS = (
     "article",
     "review",
 )
-ID_COLUMN = re.compile(r"(?:doc|document|ticket|issue|article|post|case)?(?:id|key|number|no)|url")
+MAX_COLUMN_NAME = 24
+# If this many rows at the start have no text column, the rest won't have one either.
+MAX_COLUMNLESS_ROWS = 10
 MAX_DOCUMENT_BYTES = 200_000_000
 # What a nameless input is, by how it starts.
 SIGNATURES = {
@@ -50,6 +54,7 @@ class Item:
     id: str | int | None  # None for what is known to be unreadable
     place: str
     read: Callable[[], str]  # raises InputError or OSError
+    is_row: bool = False
 
 
 class Sources:
@@ -128,26 +133,29 @@ class Sources:
         return next(DOCUMENT_READERS[suffix] for suffix in suffixes if suffix in DOCUMENT_READERS)(data)
 
     def _table(self, path: Path, name: str, suffix: str) -> Iterator[Item]:
-        text_columns: list[str] = []
-        id_column = None
         try:
-            for row in read_table(path, self.options.text_column or TEXT_COLUMNS, suffix):
-                place = f"{name}, line {row.line}"
-                if row.problem:
-                    yield _unreadable(place, row.problem)
-                    continue
-                if not text_columns:
-                    text_columns, id_column = self._choose_columns(list(row.cells))
-                identifier = row.cells.get(id_column or "")
-                if identifier is None or identifier == "":
-                    identifier = f"{name}:{row.line}"
-                yield Item(
-                    identifier if type(identifier) is int else str(identifier),
-                    place,
-                    partial(_row_text, row, text_columns),
-                )
+            rows = read_table(path, self.options.text_column or TEXT_COLUMNS, suffix)
+            first_rows = list(islice(rows, MAX_COLUMNLESS_ROWS))
+            if first_rows and all(not row.problem and self._row(row, name).id is None for row in first_rows):
+                self._choose_columns(list(first_rows[0].cells))  # raises, once for the whole file
+            yield from (self._row(row, name) for row in chain(first_rows, rows))
         except InputError as error:
             yield _unreadable(name, str(error).removeprefix(f"{path}: "))
+
+    def _row(self, row: Row, name: str) -> Item:
+        """Columns are chosen for each row, as the rows of JSON Lines may differ."""
+        place = f"{name}, line {row.line}"
+        if row.problem:
+            return _unreadable(place, row.problem)
+        try:
+            text_columns, id_column = self._choose_columns(list(row.cells))
+        except InputError as error:
+            return _unreadable(place, str(error))
+        identifier = row.cells.get(id_column or "")
+        if identifier in (None, ""):
+            identifier = f"{name}:{row.line}"
+        identifier = identifier if type(identifier) is int else str(identifier)
+        return Item(identifier, place, partial(_row_text, row, text_columns), is_row=True)
 
     def _choose_columns(self, columns: list[str]) -> tuple[list[str], str | None]:
         def named(name: str, flag: str) -> str:
@@ -158,13 +166,14 @@ class Sources:
         if self.options.text_column:
             texts = [named(name, "--text-column") for name in self.options.text_column]
         else:
-            texts = ["text"] if "text" in columns else [c for c in columns if c in TEXT_COLUMNS or len(columns) == 1]
+            # A lone column is the text, unless its name is an id's, or so long that it must be a first text.
+            is_lone = len(columns) == 1 and len(columns[0]) <= MAX_COLUMN_NAME and not find_id_column(columns)
+            texts = ["text"] if "text" in columns else [c for c in columns if c in TEXT_COLUMNS or is_lone]
             if len(texts) != 1:
                 raise InputError(f"which column holds the text? Name one of {', '.join(columns)} with --text-column")
         if self.options.id_column:
             return texts, named(self.options.id_column, "--id-column")
-        ids = ["id"] if "id" in columns else [column for column in columns if ID_COLUMN.fullmatch(column)]
-        return texts, ids[0] if ids else None
+        return texts, find_id_column(columns)
 
 
 def _read_document(path: Path, suffix: str) -> str:
@@ -182,8 +191,6 @@ def _sniff(data: bytes) -> str:
 def _row_text(row: Row, columns: list[str]) -> str:
     texts: list[Any] = [row.cells.get(column) for column in columns]
     for column, text in zip(columns, texts, strict=True):
-        if column not in row.cells:
-            raise InputError(f"it has no {column!r}")
         if not isinstance(text, str | None):
             raise InputError(f"its {column!r} is {type(text).__name__}, not a string")
     return "\n\n".join(filter(None, texts))

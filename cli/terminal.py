@@ -9,6 +9,5 @@ def printable(text: object) -> str:
 
 
 def warn(message: object) -> None:
-    from tqdm import tqdm
-
-    tqdm.write(printable(message), file=sys.stderr)
+    clear_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(clear_progress_bar + printable(message), file=sys.stderr)

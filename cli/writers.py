@@ -19,11 +19,11 @@ class Format:
         raise NotImplementedError
 
     def written_id(self, identifier: str | int) -> str:
-        """What `read_id` gives back for this id."""
+        """What `read` gives back for this id."""
         return str(identifier)
 
-    def read_id(self, line: str) -> str:
-        """Raises `ValueError` for a line that we did not write."""
+    def read(self, line: str) -> tuple[str, list[str]]:
+        """A line's id and phrases. Raises `ValueError` for one that we did not write."""
         raise ValueError("a table can't be resumed")
 
 
@@ -44,10 +44,10 @@ class JsonLines(Format):
     def write(self, result: Result) -> str:
         return json.dumps(result) + "\n"
 
-    def read_id(self, line: str) -> str:
+    def read(self, line: str) -> tuple[str, list[str]]:
         match json.loads(line):
-            case {"id": identifier, "keyphrases": [] | [{"score": _}, *_]}:
-                return str(identifier)
+            case {"id": identifier, "keyphrases": [] | [{"score": _}, *_] as records}:
+                return str(identifier), [record["keyphrase"] for record in records]
         raise ValueError("it is not a line of results")
 
 
@@ -64,9 +64,9 @@ class Csv(Format):
     def written_id(self, identifier: str | int) -> str:
         return _inert(identifier)
 
-    def read_id(self, line: str) -> str:
-        identifier, _, _ = next(csv.reader([line]))
-        return identifier
+    def read(self, line: str) -> tuple[str, list[str]]:
+        identifier, phrases, _ = next(csv.reader([line]))
+        return identifier, phrases.split("; ")
 
 
 def _inert(value: object) -> str:

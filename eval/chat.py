@@ -1,6 +1,7 @@
 """Ask an OpenAI-compatible endpoint many things, paying for each only once."""
 
 import json
+import logging
 import os
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -14,6 +15,10 @@ from tqdm.auto import tqdm
 from ..formats.text import InputError
 
 KEY_VARIABLE = "OPENAI_API_KEY"
+# These answer one request, such as a text that is too long, and say nothing of the next.
+REFUSALS = (400, 413, 422)
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -27,8 +32,8 @@ class Endpoint:
     cache: str | None = None
 
 
-def ask_all(endpoint: Endpoint, prompts: list[str]) -> list[str]:
-    """A reply for each prompt. Replies are stored as they come, under a hash of the request."""
+def ask_all(endpoint: Endpoint, prompts: list[str]) -> list[str | None]:
+    """A reply for each prompt, or `None` where that one was refused. Replies are stored under a hash of the request."""
     import openai
 
     secret = os.environ.get(KEY_VARIABLE)
@@ -52,27 +57,28 @@ def ask_all(endpoint: Endpoint, prompts: list[str]) -> list[str]:
         )
         if not getattr(reply, "choices", None):
             raise openai.OpenAIError("its answer is not a chat completion")
-        return reply.choices[0].message.content or ""
+        content = reply.choices[0].message.content or ""
+        return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
 
     keys = [
         sha256(json.dumps([endpoint.url, endpoint.model, endpoint.max_tokens, p]).encode()).hexdigest() for p in prompts
     ]
-    path = endpoint.cache or cached_assets_path("hybridmatch", "llm") / "replies.sqlite"
-    with closing(sqlite3.connect(path, isolation_level=None)) as cache, client:
-        cache.execute("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT)")
+    with closing(_open_cache(endpoint)) as cache, client:
 
         def stored(key: str) -> str | None:
             row = cache.execute("SELECT reply FROM replies WHERE key = ?", [key]).fetchone()
             return row and json.loads(row[0])
 
         missing = {key: prompt for key, prompt in zip(keys, prompts, strict=True) if stored(key) is None}
-        pool, failure = ThreadPoolExecutor(endpoint.concurrency), None
+        pool, failure, refusal = ThreadPoolExecutor(endpoint.concurrency), None, None
         futures = {pool.submit(ask, prompt): key for key, prompt in missing.items()}
         try:
             for future in tqdm(as_completed(futures), "Asking", len(futures), leave=False, delay=2):
                 if future.cancelled():
                     continue
-                if future.exception():  # ask nothing more, but keep what is already on its way
+                if getattr(future.exception(), "status_code", None) in REFUSALS:
+                    refusal = future.exception()
+                elif future.exception():  # ask nothing more, but keep what is already on its way
                     failure = failure or future.exception()
                     for other in futures:
                         other.cancel()
@@ -84,4 +90,19 @@ def ask_all(endpoint: Endpoint, prompts: list[str]) -> list[str]:
             raise InputError(
                 f"The endpoint failed: {hidden(failure)}. Its replies so far are kept; run again to go on."
             )
-        return [stored(key) or "" for key in keys]
+        replies = [stored(key) for key in keys]
+        if refusal and not any(replies):
+            raise InputError(f"The endpoint refused every request: {hidden(refusal)}")
+        if refusal:
+            logger.warning("The endpoint refused %d requests: %r", replies.count(None), hidden(refusal))
+        return replies
+
+
+def _open_cache(endpoint: Endpoint) -> sqlite3.Connection:
+    path = endpoint.cache or cached_assets_path("hybridmatch", "llm") / "replies.sqlite"
+    try:
+        cache = sqlite3.connect(path, isolation_level=None)
+        cache.execute("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT)")
+    except sqlite3.Error as error:
+        raise InputError(f"Can't keep replies in {path}: {error}") from error
+    return cache

@@ -22,8 +22,13 @@ RATING_PROMPT = (
     'from 1 (useless) to 10 (flawless), written as "Rating: N".\n\nDocument:\n{document}\n\nKeyphrases:\n{keyphrases}'
 )
 LIST_ITEM = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+(.+)$", re.MULTILINE)
+GLOSS = re.compile(r"(?:: | [-–—] |:\*\*).*")
+PREAMBLE = re.compile(r"\A[^\n:]*(?:key ?words?|key ?phrases?|here)[^\n:]*:", re.IGNORECASE)
+PROSE = re.compile(r"\b(?:is|are|was|cannot|can't|[Ss]orry)\b|(?:^|, )I\b|[\[\]{}]")
 REASONING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
-RATING = re.compile(r"rating\W{0,6}(\d+(?:\.\d+)?)(?:\s*(?:/|out of)\s*(\d+))?|^\W*(\d+)\W*$", re.IGNORECASE)
+RATING = re.compile(
+    r"rating(?:\s*\([^)]*\))?+\W{0,6}(\d+(?:\.\d+)?)(?:\s*(?:/|out of)\s*(\d+))?|^\W*(\d+)\W*$", re.IGNORECASE
+)
 # Anything longer is a sentence.
 MAX_PHRASE_WORDS = 8
 
@@ -47,17 +52,17 @@ def fill(prompt: str, **values: object) -> str:
 def parse_keyphrases(reply: str) -> list[str] | None:
     """The phrases of a JSON array or of a bulleted, numbered or plain list. `None` for any other reply."""
     reply = REASONING.sub("", reply).strip()
-    if "[" in reply and not LIST_ITEM.search(reply):
+    if array := re.search(r'\[\s*(?:"|\]$)', reply):
         with suppress(ValueError):
-            listed = json.JSONDecoder().raw_decode(reply, reply.index("["))[0]
+            listed = json.JSONDecoder().raw_decode(reply, array.start())[0]
             if all(isinstance(phrase, str) for phrase in listed):
                 return listed
         return None
-    marked = LIST_ITEM.findall(reply)
-    items = marked or re.split(r"[,;\n]", reply.partition(":")[2] or reply)
-    phrases = [phrase for item in items if (phrase := item.partition(": ")[0].strip(" \t\r*\"'`.:"))]
+    marked = [GLOSS.sub("", item) for item in LIST_ITEM.findall(reply)]
+    items = marked or re.split(r"[,;\n]", PREAMBLE.sub("", reply))
+    phrases = [phrase for item in items if (phrase := item.strip(" \t\r*\"'`.:"))]
     short = [phrase for phrase in phrases if len(phrase.split()) <= MAX_PHRASE_WORDS]
-    is_prose = len(short) < max(len(phrases), 2) or re.search(r"\b(?:I|[Ss]orry)\b", reply)
+    is_prose = len(short) < max(len(phrases), 2) or PROSE.search(" , ".join(phrases))
     return (short or None) if marked or not is_prose else None
 
 

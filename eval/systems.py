@@ -1,5 +1,6 @@
 """Every extractor behind one signature. A peer's library is imported only when it is asked for."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -97,7 +98,7 @@ def _llm(settings: LlmSettings) -> System:
 
     def extract(documents: list[Document], k: int) -> list[list[str] | None]:
         prompts = [llm.fill(prompt, k=k, document=llm.opening(d["text"], settings.max_words)) for d in documents]
-        return [llm.parse_keyphrases(reply) for reply in ask_all(settings.endpoint, prompts)]
+        return [llm.parse_keyphrases(reply or "") for reply in ask_all(settings.endpoint, prompts)]
 
     return extract
 
@@ -108,6 +109,9 @@ def _predictions(path: Path) -> System:
     by_id = {row["id"]: row["keyphrases"] for row in rows}
     if len(by_id) < len(rows):
         raise InputError(f"{path}: the id {Counter(row['id'] for row in rows).most_common(1)[0][0]} is there twice.")
+
+    # `extract` calls a row that has no id FILE:LINE, where a labelled file calls it LINE.
+    by_id = {re.sub(r"^.*\.\w+:(?=\d+$)", "", name): phrases for name, phrases in by_id.items()} | by_id
 
     def look_up(documents: list[Document], k: int) -> list[list[str]]:
         if missing := [document["id"] for document in documents if document["id"] not in by_id]:

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Callable
 
+import lxml.html
 import pypdf
 import trafilatura
 from markdown_it import MarkdownIt
@@ -12,8 +13,11 @@ from markdown_it import MarkdownIt
 from .text import InputError, decode
 
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a]")
+NOT_IN_MARKUP = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 MAX_CONTROL_SHARE = 0.01
-FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
+FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n---\n", re.DOTALL)
+WRAPPED_WORD = re.compile(r"\b([A-Za-z][a-z]+)-\n([a-z]+)")
+BLOCK_TAGS = "br div h1 h2 h3 h4 h5 h6 li p summary td th".split()
 
 # They log each flaw that they get past. What they can't get past, we report.
 for library in ("pypdf", "trafilatura"):
@@ -29,17 +33,14 @@ def plain_text(data: bytes) -> str:
 
 def markdown_text(data: bytes) -> str:
     """The prose, a paragraph for each block, without link targets, images and code blocks."""
-    blocks = MarkdownIt().enable("table").parse(FRONT_MATTER.sub("", plain_text(data)))
-    spelled = {"softbreak": "\n", "hardbreak": "\n\n"}
-    paragraphs = (
-        "".join(
-            part.content if part.type in ("text", "code_inline") else spelled.get(part.type, "")
-            for part in block.children
-        )
-        for block in blocks
-        if block.children
-    )
-    return "\n\n".join(paragraphs)
+    source = NOT_IN_MARKUP.sub(" ", FRONT_MATTER.sub("", plain_text(data)))
+    markup = f"<div>{MarkdownIt().enable('table').render(source)}</div>"
+    page = lxml.html.fragment_fromstring(markup, create_parent=True)
+    for element in list(page.iter("pre", "script", "style")):
+        element.drop_tree()
+    for element in page.iter(*BLOCK_TAGS):
+        element.text, element.tail = f"\n\n{element.text or ''}", f"\n\n{element.tail or ''}"
+    return re.sub(r"\n\s*\n", "\n\n", page.text_content()).strip()
 
 
 def html_text(data: bytes) -> str:
@@ -63,7 +64,11 @@ def pdf_text(data: bytes) -> str:
         raise InputError(f"the PDF is damaged ({error})") from error
     if not text.strip():
         raise InputError("the PDF has no text; if it is a scan, run OCR on it first")
-    return text
+    # A hyphen at a line's end is the typesetter's, unless the word has it elsewhere too.
+    compounds = set(re.findall(r"\b\w+-\w+", text))
+    return WRAPPED_WORD.sub(
+        lambda word: ("-" if "-".join(word.groups()) in compounds else "").join(word.groups()), text
+    )
 
 
 DOCUMENT_READERS: dict[str, Callable[[bytes], str]] = {

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .tables import LONE_SURROGATE, Row, column_key, read_table
+from .headers import column_key, find_id_column
+from .tables import LONE_SURROGATE, Row, read_table
 from .text import InputError
 
 TEXT_COLUMNS = ("text", "document", "abstract", "content", "body")
@@ -25,6 +26,7 @@ class Columns:
     text: str | None = None
     keyphrases: str | None = None
     separator: str | None = None
+    id: str = "id"
     needs_text: bool = True
     needs_keyphrases: bool = True
 
@@ -65,7 +67,8 @@ def _document(row: Row, columns: Columns) -> dict[str, Any]:
     elif columns.needs_keyphrases:
         cell = _cell(cells, columns.keyphrases, KEYPHRASE_COLUMNS, "--keyphrases_column")
         keyphrases = _phrases(cell, columns.separator)
-    identifier = next((cells[name] for name in ("id", "url") if cells.get(name) not in (None, "")), row.line)
+    identifier = cells.get(columns.id if columns.id in cells else find_id_column(cells) or "")
+    identifier = row.line if identifier in (None, "") else identifier
     return {"id": str(identifier), "text": text, "keyphrases": keyphrases, "stemmed": cells.get("stemmed") is True}
 
 
@@ -104,4 +107,5 @@ def _parse_cell(cell: str, separator: str | None) -> Any:
         with suppress(ValueError, SyntaxError):  # pandas writes a list as Python does, and an array without commas
             return ast.literal_eval(re.sub(r"""(['"])\s+(['"])""", r"\1, \2", cell))
         raise InputError("the keyphrases start like a list, but the list is malformed")
+    cell = re.sub(r"^\[([^\[\]]*)\]$", r"\1", cell)
     return cell.split(separator or next((mark for mark in ";|\n\t" if mark in cell), ","))

@@ -15,14 +15,12 @@ import pyarrow
 import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook
 
+from .headers import HEADER_SEARCH_ROWS, Cells, column_key, find_header
 from .text import InputError, open_text
 
 DELIMITERS = ",;\t|"
-HEADER_SEARCH_ROWS = 30
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 READ_ERRORS = (InputError, OSError, EOFError, UnicodeError, zlib.error, CalamineError, pyarrow.ArrowException)
-
-Cells = tuple[int, list[Any]]
 
 
 @dataclass
@@ -32,11 +30,6 @@ class Row:
     line: int
     cells: dict[str, Any] = field(default_factory=dict)
     problem: str | None = None
-
-
-def column_key(name: Any) -> str:
-    """The same for "Key Phrases", "key_phrases" and "KeyPhrases"."""
-    return re.sub(r"[\s_-]", "", str(name)).casefold()
 
 
 def keyed(record: Mapping[Any, Any]) -> dict[str, Any]:
@@ -107,12 +100,12 @@ def _read_excel(path: Path, expected: set[str]) -> Iterator[Row]:
         )
         for name in workbook.sheet_names
     }
-    fitting = [name for name, rows in sheets.items() if _find_header(rows, expected)[0]]
+    fitting = [name for name, rows in sheets.items() if find_header(rows, expected)[0]]
     if len(fitting) > 1:
         raise InputError(f"several sheets have a text column ({', '.join(fitting)}); save each as a file of its own")
     rows = sheets[fitting[0]] if fitting else max(sheets.values(), key=len)
     as_text = ((line, [_cell_text(cell) for cell in row]) for line, row in rows)
-    return _name_cells(as_text, _find_header(rows, expected)[2])
+    return _name_cells(as_text, find_header(rows, expected)[2], expected)
 
 
 def _cell_text(cell: Any) -> str:
@@ -126,19 +119,28 @@ def _read_delimited(path: Path, expected: set[str]) -> Iterator[Row]:
         head = list(islice(file, HEADER_SEARCH_ROWS))
         delimiters = "\t" + DELIMITERS if table_suffix(path) == ".tsv" else DELIMITERS
         headers = {
-            delimiter: _find_header(
+            delimiter: find_header(
                 [(n, next(csv.reader([line], delimiter=delimiter))) for n, line in enumerate(head, 1)], expected
             )
             for delimiter in delimiters
         }
         delimiter = max(headers, key=lambda delimiter: headers[delimiter][:2])
         header_line = headers[delimiter][2]
-        lines = chain(head[header_line - 1 :], file)
-        yield from _name_cells(_split_lines(lines, delimiter, header_line), header_line)
+        if any("\0" in line for line in head[:1]):
+            raise InputError("this is not text: it is a binary file, or UTF-16 without its byte-order mark")
+
+        def split(quoted: bool) -> Iterator[Cells | Row]:
+            file.seek(0)
+            return _split_lines(islice(file, header_line - 1, None), delimiter, header_line, quoted)
+
+        # Many programs write TSV with no quoting at all, and then a quotation mark is only text.
+        quoted = delimiter != "\t" or not any(isinstance(row, Row) for row in split(quoted=True))
+        yield from _name_cells(split(quoted), header_line, expected)
 
 
-def _split_lines(lines: Iterable[str], delimiter: str, first_line: int) -> Iterator[Cells | Row]:
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+def _split_lines(lines: Iterable[str], delimiter: str, first_line: int, quoted: bool) -> Iterator[Cells | Row]:
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
     while True:
         line = first_line + reader.line_num
         try:
@@ -151,17 +153,7 @@ def _split_lines(lines: Iterable[str], delimiter: str, first_line: int) -> Itera
             yield Row(line, problem=f"a quotation mark is not closed at the end of its cell{extent}")
 
 
-def _find_header(rows: list[Cells], expected: set[str]) -> tuple[bool, int, int]:
-    """Whether the likeliest header names an expected column, how many names it has, and its line."""
-    found = []
-    for line, cells in rows[:HEADER_SEARCH_ROWS]:
-        if names := [key for key in map(column_key, cells) if key]:
-            found.append((not expected.isdisjoint(names), len(names), line))
-    # A title above the header fills one cell. Of equals, the first wins.
-    return max(found, key=lambda header: (header[0], header[1] > 1), default=(False, 0, 1))
-
-
-def _name_cells(rows: Iterable[Cells | Row], header_line: int) -> Iterator[Row]:
+def _name_cells(rows: Iterable[Cells | Row], header_line: int, expected: set[str]) -> Iterator[Row]:
     names: list[str] = []
     for row in rows:
         if isinstance(row, Row):
@@ -170,15 +162,17 @@ def _name_cells(rows: Iterable[Cells | Row], header_line: int) -> Iterator[Row]:
         line, cells = row
         if line == header_line:
             names = [column_key(cell) for cell in cells]
-            if repeated := sorted({name for name in names if name and names.count(name) > 1}):
+            if repeated := sorted({name for name in names if name in expected and names.count(name) > 1}):
                 raise InputError(f"the header has more than one column named {', '.join(repeated)}")
         elif line < header_line or not any(str(cell).strip() for cell in cells):
             continue
         elif any(str(cell).strip() for cell in cells[len(names) :]):
             yield Row(line, problem=f"it has {len(cells)} cells and the header has {len(names)}; is a text unquoted?")
         else:
-            padded = chain(cells, [""] * len(names))
-            record = {name: cell for name, cell in zip(names, padded, strict=False) if name}
+            record: dict[str, str] = {}
+            for name, cell in zip(names, chain(cells, [""] * len(names)), strict=False):
+                if name:  # Jira gives each label a column of the same name
+                    record[name] = f"{record[name]};{cell}" if name in record else cell
             yield _checked(line, record, "".join(map(str, cells)))
 
 

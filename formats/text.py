@@ -3,6 +3,7 @@
 import gzip
 import io
 import math
+import re
 from pathlib import Path
 from typing import IO
 
@@ -10,6 +11,7 @@ import charset_normalizer
 
 # The first that fits wins. Left to judge which reads best, the library garbles short texts.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+COMMON_IN_UTF_8 = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]")  # accents, quotes and dashes
 SAMPLE_BYTES = 1 << 18
 
 
@@ -24,6 +26,8 @@ def encoding_of(data: bytes) -> str:
     if not matches:
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252")
     encoding = min((name for match in matches for name in match.could_be_from_charset), key=ENCODINGS.index)
+    if encoding == "cp1252" and COMMON_IN_UTF_8.search(data):
+        raise InputError("it mixes UTF-8 with bytes that are not UTF-8; was it cut short, or joined from two files?")
     return "utf_8_sig" if encoding == "utf_8" else encoding
 
 

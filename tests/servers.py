@@ -49,6 +49,7 @@ class StandInHub:
     def __init__(self):
         self.files = {}
         self.private = {}
+        self.read_only = set()
 
     def __call__(self, request):
         path = unquote(urlsplit(request.path).path)
@@ -60,12 +61,14 @@ class StandInHub:
             return request.reply({"url": f"http://{request.headers['Host']}/{name}"})
         if path == "/api/validate-yaml":
             return request.reply({})
-        match = re.fullmatch(r"(?:/api/(?:models|datasets)|/datasets)?/([^/]+/[^/]+)(?:/(\w+)/[^/]+/?(.*))?", path)
+        match = re.fullmatch(r"(?:/api/(?:models|datasets)|/datasets)?/([^/]+/[^/]+)(?:/([\w-]+)/[^/]+/?(.*))?", path)
         if not match or match[1] not in self.files:
             return request.reply({}, 404, X_Error_Code="RepoNotFound")
         name, action, file = match.groups()
         files = self.files[name]
         commit = hashlib.sha1(repr(sorted(files.items())).encode()).hexdigest()
+        if action == "auth-check" and name in self.read_only:
+            return request.reply({}, 403)
         if action == "preupload":
             asked = json.loads(request.body)["files"]
             return request.reply({"files": [f | {"uploadMode": "regular", "shouldIgnore": False} for f in asked]})

@@ -72,3 +72,10 @@ def test_experiments_train_once_and_print_the_tables(command, encoder, corpus):
     saved = state.stat().st_mtime_ns
     assert command(*arguments)[1] == out
     assert state.stat().st_mtime_ns == saved
+
+
+@pytest.mark.parametrize("content", ["ticket_id,text,tags\n3,jazz,jazz\n2,yeast,yeast\n", "text,tags\njazz,jazz\n"])
+def test_extracts_own_output_finds_its_documents(command, checkpoint, content):
+    Path("a.csv").write_text(content)
+    command("extract", "a.csv", "--model", checkpoint, "-o", "out.csv")
+    assert json.loads(command("benchmark", "a.csv", "--systems", "out.csv", "--format", "jsonl")[1])["f1@1"] == 1

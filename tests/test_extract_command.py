@@ -171,3 +171,32 @@ def test_help_imports_nothing_slow():
     )
     assert "extract" in imports.stdout
     assert not re.search("torch|transformers|numpy", imports.stderr)
+
+
+def test_overwriting_spares_inputs_and_waits_for_a_result(cli):
+    Path("in").mkdir()
+    Path("in/a.csv").write_text("id,text\n1,jazz\n")
+    assert cli("in", "-o", "in/a.csv", "--overwrite")[0] == 2
+    assert [cli("in", "-o", "in/out.jsonl", "--overwrite")[0] for _ in range(2)] == [0, 0]
+    assert cli("typo.csv", "-o", "in/out.jsonl", "--overwrite")[0] == 1
+    assert ids(Path("in/out.jsonl").read_text()) == ["1"]
+
+
+def test_resuming_tells_tables_with_the_same_ids_apart(cli):
+    Path("a.csv").write_text("id,text\n1,jazz\n")
+    Path("b.csv").write_text("id,text\n1,yeast\n")
+    cli("a.csv", "-o", "out.jsonl")
+    assert cli("b.csv", "-o", "out.jsonl", "--resume")[0] == 2
+    assert cli("b.csv", "a.csv", "-o", "out.jsonl", "--resume")[0] == 0
+    assert [phrases(line["keyphrases"]) for line in read_lines(Path("out.jsonl").read_text())] == [["jazz"], ["yeast"]]
+
+
+def test_resuming_spares_a_labelled_file(cli, corpus):
+    Path("out.jsonl").write_text('{"id": 1, "text": "my labelled text", "keyphrases": ["x"]}')
+    assert cli(corpus, "-o", "out.jsonl", "--resume")[0] == 2
+
+
+def test_json_rows_may_differ(cli):
+    write_lines(Path("a.jsonl"), [{"a": 1, "b": 2}, {"text": "jazz"}, {"id": "x", "body": "jazz"}])
+    status, out, err = cli("a.jsonl", "--format", "jsonl")
+    assert (status, ids(out), "line 1: which column" in err) == (1, ["a.jsonl:2", "x"], True)

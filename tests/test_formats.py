@@ -14,6 +14,7 @@ from tiny import write_lines
 
 from hybridmatch.formats.documents import html_text, markdown_text, pdf_text, plain_text
 from hybridmatch.formats.labelled import Columns, read_file
+from hybridmatch.formats.tables import read_table
 from hybridmatch.formats.text import SAMPLE_BYTES, InputError, decode, open_text
 
 ROWS = [["1", "Café prices, “fair” trade;\nand more", "café prices; trade"], ["2", "Jazz", "jazz"]]
@@ -70,7 +71,9 @@ def test_other_tables(tmp_path):
     assert [read(path) for path in tmp_path.iterdir()] == [EXPECTED] * 4
 
 
-@pytest.mark.parametrize("cell", ["a b; c", "a b|c", "a b, c", '["a b", "c"]', "['a b', 'c']", "['a b' 'c']"])
+@pytest.mark.parametrize(
+    "cell", ["a b; c", "a b|c", "a b, c", "[a b, c]", '["a b", "c"]', "['a b', 'c']", "['a b' 'c']"]
+)
 def test_a_cell_of_keyphrases(tmp_path, cell):
     assert read(write_lines(tmp_path / "a.jsonl", [{"text": "", "keyphrases": cell}]))[0][2] == ["a b", "c"]
 
@@ -152,3 +155,34 @@ def test_pdf():
 def test_a_binary_file_is_not_text(data):
     with pytest.raises(InputError, match="not text"):
         plain_text(data)
+
+
+@pytest.mark.parametrize(
+    ("content", "first_row"),
+    [
+        ("id,type,note\n1,bug,Broken\nx,text,Nice\n", {"id": "1", "type": "bug", "note": "Broken"}),
+        ("Text,Export of tickets\n\nid,text\n1,Broken\n", {"id": "1", "text": "Broken"}),
+        ("Export\ntext\nBroken\n", {"text": "Broken"}),
+        ("Export\nid;note\n1;Broken, again\n", {"id": "1", "note": "Broken, again"}),
+        ("Feedback\nBroken\nSlow; noisy\n", {"feedback": "Broken"}),
+        ('id\ttext\n1\t"Jaws" is a film\n', {"id": "1", "text": '"Jaws" is a film'}),
+        ("text,Labels,Labels\nBroken,a,b\n", {"text": "Broken", "labels": "a;b"}),
+    ],
+)
+def test_the_header_is_told_from_titles_and_data(tmp_path, content, first_row):
+    (tmp_path / "a.csv").write_text(content)
+    assert next(read_table(tmp_path / "a.csv", ["text"])).cells == first_row
+
+
+def test_mixed_encodings_are_refused():
+    with pytest.raises(InputError, match="mixes UTF-8"):
+        decode("café\n".encode() + "café\n".encode("cp1252"))
+
+
+def test_markdown_keeps_what_its_html_holds():
+    assert markdown_text(b"---\nIntro\n\n---\n<div>one<br>two</div>\n<!-- no -->") == "Intro\n\none\n\ntwo"
+    assert markdown_text(b"") == ""
+
+
+def test_a_pdfs_wrapped_words_are_rejoined():
+    assert pdf_text(pdf_saying("learn-\\ning, well-\\nknown, well-known")) == "learning, well-known, well-known"

@@ -22,6 +22,10 @@ checkpoint = sys.argv[1]
 transformers.AutoModel.from_pretrained(checkpoint).push_to_hub("me/model")
 transformers.pipeline("keyphrase-extraction", model=checkpoint).push_to_hub("me/pipeline")
 run(parse_settings(f"--model_name_or_path {checkpoint} --output_dir trained --max_train_steps 2 --push_to_hub".split()))
+try:
+    run(parse_settings("--output_dir theirs --push_to_hub".split()))
+except ValueError as error:
+    print(error)
 """
 LOAD = f"""
 import json, sys
@@ -41,6 +45,7 @@ def test_all_three_ways_up_load_with_nothing_of_ours(checkpoint, corpus, extract
     records = [json.loads(line) for line in Path(corpus).read_text().splitlines()]
     as_midas = (json.dumps({"document": r["text"].split(), "extractive_keyphrases": r["keyphrases"]}) for r in records)
     hub.files["midas/openkp"] = dict.fromkeys(["train.jsonl", "valid.jsonl"], "\n".join(as_midas).encode())
+    hub.read_only.add("me/theirs")
     with serve(hub) as url:
         settings = {
             "HF_ENDPOINT": url,
@@ -55,13 +60,15 @@ def test_all_three_ways_up_load_with_nothing_of_ours(checkpoint, corpus, extract
             "stdout": subprocess.PIPE,
             "text": True,
         }
-        subprocess.run([sys.executable, "-c", PUSH, checkpoint], **options)
+        pushed = subprocess.run([sys.executable, "-c", PUSH, checkpoint], **options)
         loaded = subprocess.run(
             [sys.executable, "-c", LOAD, "me/trained", "me/model", "me/pipeline", checkpoint], **options
         )
 
     trained, *others = map(json.loads, loaded.stdout.splitlines())
     assert trained
+    assert "Can't push to me/theirs" in pushed.stdout
+    assert not (tmp_path / "theirs").exists()
     assert others == [extract(TEXT)] * 4
     assert hub.private["me/trained"]
     assert set(hub.files["me/trained"]) == {"README.md", *(path.name for path in Path(checkpoint).iterdir())}

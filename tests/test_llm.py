@@ -28,20 +28,24 @@ def ask(command, monkeypatch):
 @pytest.mark.parametrize(
     "reply",
     ['["a b", "c"]', 'Sure:\n```json\n["a b", "c"]\n```', "1. a b\n2. **c**: why", "- a b\n- c", "Keywords: a b, c.",
+     "1. **a b** - why\n2. c", '["a b", "c"]\n- a note',
      '<think>["x"]</think>["a b", "c"]'],
 )  # fmt: skip
 def test_replies_that_parse(reply):
     assert parse_keyphrases(reply) == ["a b", "c"]
 
 
-@pytest.mark.parametrize("reply", ["", "Sorry, I can't help.", "No idea", '["a b", "c', "[1, 2]", "word " * 20])
+@pytest.mark.parametrize(
+    "reply", ["", "Sorry, I can't help.", "No idea", "Sadly, the text is empty.", '["a b", "c', "[1, 2]", "word " * 20]
+)
 def test_replies_that_do_not(reply):
     assert parse_keyphrases(reply) is None
 
 
 @pytest.mark.parametrize(
     ("reply", "rating"),
-    [("Fine. Rating: 7", 7), ("**Rating:** [[10]]", 10), ("8", 8), ("Rating: 6/10", 6), ("Rating: 4/5", None),
+    [("Fine. Rating: 7", 7), ("**Rating:** [[10]]", 10), ("8", 8), ("Rating (1-10): 8", 8),
+     ("Rating: 6/10", 6), ("Rating: 4/5", None),
      ("Rating: 11", None), ("Rating: 7.5", None), ("3 of them are good", None)],
 )  # fmt: skip
 def test_ratings(reply, rating):
@@ -96,3 +100,8 @@ def test_a_redirect_is_not_followed(ask):
     with serve(elsewhere.append) as other, serve(lambda request: request.reply({}, 307, Location=other)) as url:
         assert ask("audit", url)[0] == 2
     assert elsewhere == []
+
+
+def test_one_refused_document_does_not_stop_the_rest(ask):
+    with serve(lambda r: r.reply({}, 400) if b"reef" in r.body else say(r, [{"text": "Rating: 9"}])) as url:
+        assert [row["rating"] for row in read_lines(ask("audit", url, "--format", "jsonl")[1])] == [9, None, 9]

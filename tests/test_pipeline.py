@@ -150,3 +150,13 @@ def test_threads_share_one_pipeline(extract):
     jobs = [(f"{TEXT} word{n}", 1 + n % 4) for n in range(40)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda job: extract(job[0], top_k=job[1]), jobs)) == [extract(t, top_k=k) for t, k in jobs]
+
+
+def test_candidates_match_only_themselves(extract):
+    (record,) = extract("The US told us it is wild, yeast or not.", candidates=["US", "wild yeast"])
+    assert record["mentions"] == [[4, 6]]
+
+
+@pytest.mark.parametrize(("options", "shown"), [({"min_words": 2}, "public key"), ({"max_words": 1}, "public-key")])
+def test_a_phrase_is_shown_in_the_length_asked_for(extract, options, shown):
+    assert phrases(extract("A public key, or a public-key.", candidates=["public key"], **options)) == [shown]

@@ -198,3 +198,9 @@ def test_reshaping_keeps_the_gold_in_the_text():
     assert all(gold.lower() in text.lower() for text, (gold,) in reshaped)
     assert any("." not in text for text, _ in reshaped)
     assert any("title" not in text for text, _ in reshaped)
+
+
+def test_an_encoder_without_its_tokenizer_is_refused(basics, tmp_path):
+    tiny_model().encoder.save_pretrained(tmp_path / "bare")
+    with pytest.raises(InputError, match="no tokenizer files"):
+        train(**basics | {"model_name_or_path": tmp_path / "bare"})

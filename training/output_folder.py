@@ -15,6 +15,7 @@ STATE_FORMAT_VERSION = 1
 # All that is not the model lives here, so that none of it is uploaded by mistake.
 RUN_FOLDER = "run"
 STATE_FILE = "state.pt"
+PREDICTIONS_FILE = "predictions.jsonl"
 
 
 class OutputFolder:
@@ -35,7 +36,8 @@ class OutputFolder:
 
     def start(self, fresh: bool) -> None:
         if fresh:
-            (self.run / STATE_FILE).unlink(missing_ok=True)
+            for name in (STATE_FILE, PREDICTIONS_FILE):
+                (self.run / name).unlink(missing_ok=True)
             for log in self.logs.glob("events.out.tfevents.*"):
                 log.unlink()
         self.logs.mkdir(parents=True, exist_ok=True)
@@ -45,7 +47,7 @@ class OutputFolder:
         source = self._source(resume_from)
         file = source / RUN_FOLDER / STATE_FILE
         if not file.exists():
-            if source.resolve() != self.path.resolve():
+            if source.resolve() != self.path.resolve() or (source / "config.json").exists():
                 raise InputError(f"{source} holds no run to resume. To start from a model, use --model_name_or_path.")
             return None
         state = torch.load(file, map_location="cpu", weights_only=True)

@@ -20,7 +20,7 @@ from .cache import load_file
 from .card import write_card
 from .corpora import Data, keep_learnable, load_data
 from .loop import Trainer
-from .output_folder import OutputFolder
+from .output_folder import PREDICTIONS_FILE, OutputFolder
 from .settings import Settings
 from .starting_model import count_token_rarities, load_model
 
@@ -42,7 +42,7 @@ def run(settings: Settings) -> None:
 
     with accelerator.main_process_first():  # the others then find everything cached
         data = load_data(settings)
-        test_columns = Columns(settings.text_column, needs_keyphrases=False)
+        test_columns = Columns(settings.text_column, id="url", needs_keyphrases=False)
         test_documents = load_file(settings.test_file, test_columns) if settings.test_file else None
         set_seed(settings.seed)
         model, is_trained = load_model(settings)
@@ -53,13 +53,16 @@ def run(settings: Settings) -> None:
                 f"{corpus.plan.name}: found {found:.1%} of the gold phrases in the text; "
                 f"training on the {len(corpus.documents):,} documents that have one."
             )
+    starting_weights = zlib.crc32(
+        b"".join(weights.detach().numpy().tobytes() for weights in model.encoder.parameters())
+    )
     if not is_trained:
         count_token_rarities(model, data.training, builder)
 
     share = slice(accelerator.process_index, None, accelerator.num_processes)
     batches = Batches(data.training, builder, model.config.habits, settings, share)
     trainer = Trainer(model, batches, data.validation, settings, accelerator)
-    identity = _identify(settings, data, trainer.total_steps)
+    identity = _identify(settings, data, trainer.total_steps) | {"starting model": starting_weights}
     state = folder.load_state(settings.resume_from_checkpoint) if settings.resume_from_checkpoint else None
     if state:
         if changed := [name for name, value in state["identity"].items() if identity[name] != value]:
@@ -126,7 +129,7 @@ def _report(trainer: Trainer) -> None:
 def _write_predictions(pipeline: KeyphraseExtractionPipeline, documents: Dataset, folder: OutputFolder) -> None:
     """One line a document, as OpenKP's official script reads it."""
     pipeline.model.eval()
-    with (folder.run / "predictions.jsonl").open("w", encoding="utf-8") as file:
+    with (folder.run / PREDICTIONS_FILE).open("w", encoding="utf-8") as file:
         for url, records in zip(documents["id"], pipeline(iter(documents["text"])), strict=True):
             print(json.dumps({"url": url, "KeyPhrases": [r["keyphrase"].split() for r in records]}), file=file)
     print(f"The predictions are in {file.name}.")

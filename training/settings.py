@@ -93,6 +93,8 @@ class Settings(Flags):
         for name in ("augment", "warmup_ratio", "dropout"):
             if not 0 <= (getattr(self, name) or 0) <= 1:
                 raise InputError(f"--{name} must be from 0 to 1, not {getattr(self, name)}.")
+        if self.seed < 0:
+            raise InputError(f"--seed must be 0 or more, not {self.seed}.")
         if self.train_file and self.dataset_name:
             raise InputError("Give --train_file or --dataset_name, not both.")
 
@@ -115,9 +117,11 @@ def parse_settings(arguments: Sequence[str] | None = None) -> Settings:
     return Settings(**vars(flags), **sections)
 
 
-def read_recipe(name: str) -> dict[str, Any]:
+def read_recipe(name: str, extended_by: tuple[Path, ...] = ()) -> dict[str, Any]:
     bundled = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
-    path = bundled.get(name, Path(name))
+    path = bundled.get(name, Path(*(path.parent for path in extended_by[-1:]), name)).resolve()
+    if path in extended_by:
+        raise InputError(f"{path} extends itself.")
     if not path.is_file():
         raise InputError(f"There is no recipe {name!r}. Give a YAML file, or one of {', '.join(bundled)}.")
     try:
@@ -126,8 +130,9 @@ def read_recipe(name: str) -> dict[str, Any]:
         raise InputError(f"{path}: {error}") from error
     if not isinstance(recipe, dict):
         raise InputError(f"{path}: a recipe has a `name: value` line for each setting.")
+    recipe = {key: value for key, value in recipe.items() if value is not None or key not in RECIPE_SECTIONS}
     if "extends" in recipe:
-        base = read_recipe(recipe.pop("extends"))
+        base = read_recipe(recipe.pop("extends"), (*extended_by, path))
         recipe = base | recipe | {part: base.get(part, {}) | recipe.get(part, {}) for part in ("model", "encoder")}
     if unknown := recipe.keys() - {setting.name for setting in fields(Settings)}:
         raise InputError(f"{path}: unknown settings: {', '.join(sorted(map(str, unknown)))}.")

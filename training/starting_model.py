@@ -44,6 +44,8 @@ def load_model(settings: Settings) -> tuple[HybridMatchForKeyphraseExtraction, b
 
 def _encoder_overrides(config: PreTrainedConfig, settings: Settings) -> dict[str, Any]:
     """Each architecture has its own names for its dropout rates."""
+    if unknown := [name for name in settings.encoder if not hasattr(config, name)]:
+        raise ValueError(f"its config has no {', '.join(unknown)}, which the recipe's `encoder` sets.")
     rates = [name for name, value in config.to_dict().items() if "dropout" in name and isinstance(value, float)]
     return settings.encoder | (dict.fromkeys(rates, settings.dropout) if settings.dropout is not None else {})
 
