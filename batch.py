@@ -37,6 +37,7 @@ class Batch:
     token_words: Tensor
     word_documents: Tensor
     word_shapes: Tensor
+    word_is_fresh: Tensor
     word_types: Tensor
     word_families: Tensor
     mention_starts: Tensor
@@ -63,19 +64,28 @@ class Batch:
     def document_sizes(self) -> Tensor:
         return torch.bincount(self.word_documents)
 
+    def count(self, groups: Tensor, words: Tensor | slice = slice(None)) -> Tensor:
+        """The size of each group, at least 1. A member doesn't count if its word only echoes an earlier passage."""
+        return groups.new_zeros(int(groups.max()) + 1).index_add_(0, groups, self.word_is_fresh[words]).clamp(min=1)
+
+    @cached_property
+    def fresh_sizes(self) -> Tensor:
+        return self.count(self.word_documents)
+
     @cached_property
     def word_scales(self) -> Tensor:
         """For each word, the factor that brings its document down to `REFERENCE_WORDS`."""
-        return (REFERENCE_WORDS / self.document_sizes).clamp(max=1)[self.word_documents]
+        return (REFERENCE_WORDS / self.fresh_sizes).clamp(max=1)[self.word_documents]
 
     @cached_property
     def word_positions(self) -> Tensor:
-        """Each word's place in its own document."""
-        return rank_in_group(self.word_documents)
+        """How many fresh words of its own document stand before each word."""
+        before = self.word_is_fresh.cumsum(0) - self.word_is_fresh
+        return before - before[self.document_sizes.cumsum(0) - self.document_sizes][self.word_documents]
 
     @cached_property
     def phrase_counts(self) -> Tensor:
-        return torch.bincount(self.mention_phrases)
+        return self.count(self.mention_phrases, self.mention_starts)
 
     @cached_property
     def phrase_starts(self) -> Tensor:
@@ -94,12 +104,6 @@ def group_max(values: Tensor, groups: Tensor, size: int) -> Tensor:
 def group_log_softmax(values: Tensor, groups: Tensor, size: int) -> Tensor:
     shifted = values - group_max(values.detach(), groups, size)[groups]
     return shifted - values.new_zeros(size).index_add(0, groups, shifted.exp())[groups].log()
-
-
-def rank_in_group(groups: Tensor) -> Tensor:
-    """Each item's place within its group. A group's items must stand together."""
-    _, runs, sizes = torch.unique_consecutive(groups, return_inverse=True, return_counts=True)
-    return torch.arange(len(groups), device=groups.device) - (sizes.cumsum(0) - sizes)[runs]
 
 
 def pad_groups(values: Tensor, groups: Tensor, size: int) -> tuple[Tensor, Tensor]:

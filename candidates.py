@@ -9,10 +9,12 @@ import torch
 from transformers import PreTrainedTokenizerBase
 
 from .configuration_hybridmatch import HybridMatchConfig
-from .words import MAX_WORD_TOKENS, SHAPE_BITS, Splitter, Trait, has
+from .words import KEY_BASE, MAX_WORD_TOKENS, SHAPE_BITS, Splitter, Trait, has
 
 # Windows are padded to a multiple of this, so the encoder sees few shapes and a window always has the same one.
 PADDING_STEP = 16
+# A run of this many words that the text has already had is a running header, a notice or a quotation.
+ECHO_WORDS = 8
 
 
 @dataclass
@@ -129,6 +131,7 @@ class CandidateBuilder:
             "token_words": token_words,
             "word_documents": np.repeat(np.arange(len(documents)), word_counts),
             "word_shapes": np.concatenate([d.word_traits for d in documents]) % 2**SHAPE_BITS,
+            "word_is_fresh": np.concatenate([~_find_echoes(d.word_keys) for d in documents]),
             "word_types": _join([_number(d.word_keys) for d in documents], first_words),
             "word_families": _join([_number(d.word_families) for d in documents], first_words),
             "mention_starts": _join([d.mention_starts for d in documents], first_words),
@@ -189,6 +192,18 @@ def _cut_windows(pieces: np.ndarray, max_tokens: int) -> list[int]:
         start = int(sentences[np.abs(sentences - ideal).argmin()] if len(sentences) else ideal)
         ends.append(start)
     return [*ends, len(pieces)] if len(pieces) else []
+
+
+def _find_echoes(keys: np.ndarray) -> np.ndarray:
+    """Which words lie in a word-for-word repeat of an earlier passage."""
+    if len(keys) <= ECHO_WORDS:
+        return np.zeros(len(keys), bool)
+    passages = keys
+    for length in range(1, ECHO_WORDS):
+        passages = passages[:-1] * np.uint64(KEY_BASE) + keys[length:]
+    is_repeat = np.ones(len(passages), int)
+    is_repeat[np.unique(passages, return_index=True)[1]] = 0
+    return np.convolve(is_repeat, np.ones(ECHO_WORDS, int)) > 0
 
 
 def _number(keys: np.ndarray) -> np.ndarray:

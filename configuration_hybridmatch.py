@@ -38,7 +38,7 @@ class HybridMatchConfig(PreTrainedConfig):
         summary_size: How many vectors sum up a document for soft matching.
         habits: The kinds of labeller that the model has an output unit for.
         styles: For each style, the weight of each habit. The document tilts these toward the habit that suits it.
-        habit_floor: What every habit gets before the document's own vote, which sums to 1.
+        habit_temperature: Softens the document's vote, which is too sure of itself on kinds of text that it never saw.
         score_scale: Turns a phrase's share into a chance: a weight for the log of that share, one for the log of the
             number of candidates, and an offset for each habit. The trainer fits it.
         format_version: The checkpoint format.
@@ -66,7 +66,7 @@ class HybridMatchConfig(PreTrainedConfig):
     summary_size: int = 4
     habits: list[str] = field(default_factory=lambda: ["default"])
     styles: dict[str, list[float]] = field(default_factory=lambda: {DEFAULT_STYLE: [1.0]})
-    habit_floor: float = 0.1
+    habit_temperature: float = 3.0
     score_scale: list[float] | None = None
     format_version: int = FORMAT_VERSION
 

@@ -29,6 +29,9 @@ LETTERED_NOUNS = frozenset(
     "vitamin war".split()
 )
 
+# What follows one of these is only half a name: "Madrid Fault" in "New Madrid Fault".
+NAME_OPENERS = frozenset("East El Fort Lake Las Los Mount New North Port Saint San Santa South United West".split())
+
 NOT_PLURALS = frozenset(
     """
     acoustics aids alias analytics arms atlas bias canvas ceramics chaos customs diabetes dynamics economics

@@ -73,9 +73,8 @@ class Summarizer(nn.Module):
         vectors, matches = [], []
         sizes = batch.document_sizes.tolist()
         lengths = torch.linalg.vector_norm(words, dim=-1, keepdim=True).clamp(min=1e-6)
-        for document, length, logits in zip(
-            *(x.split(sizes) for x in (words, lengths, self.attention(words))), strict=True
-        ):
+        attention = self.attention(words).masked_fill(batch.word_is_fresh[:, None] == 0, torch.finfo(words.dtype).min)
+        for document, length, logits in zip(*(x.split(sizes) for x in (words, lengths, attention)), strict=True):
             weights = logits.softmax(0)
             summary = (weights / length).T @ document
             vectors.append(summary)
@@ -97,14 +96,14 @@ class DocumentInteraction:
     def __init__(self, batch: Batch, summary: Summary, word_rarities: Tensor) -> None:
         self.batch = batch
         word_count = len(batch.word_types)
-        self.word_counts = torch.bincount(batch.word_types)[batch.word_types]
-        family_counts = torch.bincount(batch.word_families)[batch.word_families]
+        self.word_counts = batch.count(batch.word_types)[batch.word_types]
+        family_counts = batch.count(batch.word_families)[batch.word_families]
         first_places = -group_max(-batch.word_positions, batch.word_types, word_count)[batch.word_types]
         repeats = torch.log1p((self.word_counts - 1) * batch.word_scales)
         exact = [
             repeats,
             repeats * word_rarities,
-            torch.log1p((family_counts - self.word_counts) * batch.word_scales),
+            torch.log1p((family_counts - self.word_counts).clamp(min=0) * batch.word_scales),
             (self.word_counts > 1) / (1 + first_places / 16),  # it also stands in the title or the lead
         ]
         self.word_matches = torch.cat([torch.stack(exact, -1), 4 * summary.word_matches], -1)
@@ -117,7 +116,8 @@ class DocumentInteraction:
 
         # The share of a phrase's mentions that lie inside a repeated longer phrase: high for half a name.
         longer = self._longer_counts(batch.mention_starts, batch.mention_lengths.clamp(max=batch.max_phrase_words))
-        nested = torch.bincount(batch.mention_phrases, weights=(longer.amax(-1) > 1).float())
+        is_nested = (longer.amax(-1) > 1) * batch.word_is_fresh[batch.mention_starts]
+        nested = torch.bincount(batch.mention_phrases, weights=is_nested.float())
         self.nested_shares = nested / batch.phrase_counts
 
     def features(self, mentions: Mentions) -> Tensor:
@@ -133,7 +133,7 @@ class DocumentInteraction:
             ((count - 1) / word_counts.amax(-1)).clamp(max=1),
             *longer.clamp(max=1).unbind(-1),
             self.nested_shares[mentions.phrases],
-            repeated * torch.log1p(1000 * (count - 1) / self.batch.document_sizes[mentions.documents]) / 2,
+            repeated * torch.log1p(1000 * (count - 1) / self.batch.fresh_sizes[mentions.documents]) / 2,
         ]
         matches = self.word_matches[mentions.words]
         return torch.cat(

@@ -122,6 +122,7 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         token_words: Tensor,
         word_documents: Tensor,
         word_shapes: Tensor,
+        word_is_fresh: Tensor,
         word_types: Tensor,
         word_families: Tensor,
         mention_starts: Tensor,
@@ -140,6 +141,7 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
             token_words: `[windows, tokens]`, each token's word, or -1.
             word_documents: `[words]`, each word's document, ascending.
             word_shapes: `[words]`, bits for case and punctuation.
+            word_is_fresh: `[words]`, 0 within a word-for-word repeat of an earlier passage.
             word_types: `[words]`, equal for the same word within a document.
             word_families: `[words]`, equal for words of a document that start alike.
             mention_starts: `[mentions]`, each mention's first word, ascending.
@@ -151,7 +153,7 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
             encoder: A faster copy of `self.encoder` to run in its place.
         """
         batch = Batch(
-            input_ids, token_words, word_documents, word_shapes, word_types, word_families,
+            input_ids, token_words, word_documents, word_shapes, word_is_fresh, word_types, word_families,
             mention_starts, mention_lengths, mention_phrases, self.config.max_phrase_words,
         )  # fmt: skip
         words = self._embed_words(encoder or self.encoder, batch, attention_mask)

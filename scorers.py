@@ -144,8 +144,8 @@ class DocumentScorer(nn.Module):
     ) -> tuple[Tensor, Tensor | float]:
         """The style's mix of habits, tilted by each document. A document with a known habit trains that one alone."""
         votes = self.habit_vote(torch.stack([part.mean(0) for part in words.split(batch.document_sizes.tolist())]))
-        weights = votes.new_tensor(self.config.style_weights(style)) * (votes.softmax(-1) + self.config.habit_floor)
-        weights = weights / weights.sum(-1, keepdim=True)
+        preferences = votes.new_tensor(self.config.style_weights(style))
+        weights = (preferences.log() + votes / self.config.habit_temperature).softmax(-1)
         if habits is None:
             return weights, 0.0
         known = one_hot(habits.clamp(min=0), len(self.config.habits)).to(weights.dtype)
@@ -155,7 +155,7 @@ class DocumentScorer(nn.Module):
 
 def _priors(mentions: Mentions, batch: Batch, rarities: Tensor, places: Tensor) -> Tensor:
     """What is known of a mention without any matching: where it stands, and how rare its words are in general."""
-    size = batch.document_sizes[mentions.documents]
+    size = batch.fresh_sizes[mentions.documents]
     first = batch.phrase_starts[mentions.phrases]
     word_rarities = rarities[mentions.words]
     priors = [

@@ -11,14 +11,12 @@ from typing import Any
 import numpy as np
 
 from .candidates import Document, Vocabulary
+from .redundancy import Redundancy, Span
 from .scorers import PARTS
-from .words import Trait, has
 
 DECIMALS = 4
 # `diversity` chooses among this many times `top_k` of the best phrases.
 DIVERSITY_POOL = 5
-
-Span = tuple[int, int]  # in words
 
 
 @dataclass(frozen=True)
@@ -126,47 +124,15 @@ def _rank(scored: ScoredDocument, selection: Selection) -> Iterator[Phrase]:
     by_phrase = np.argsort(document.mention_phrases, kind="stable")
     bounds = np.concatenate([[0], np.bincount(document.mention_phrases).cumsum()])
     indices = np.flatnonzero(allowed)
-    better = BetterPhrases(document)
+    redundancy = Redundancy(document)
     for index in indices[np.argsort(-scored.logits[indices], kind="stable")]:
         mentions = by_phrase[bounds[index] : bounds[index + 1]]
         starts = document.mention_starts[mentions]
         spans = list(zip(starts.tolist(), (starts + lengths[mentions]).tolist(), strict=True))
         # A user's own vocabulary has no fragments: each entry was asked for.
-        if selection.candidates or not better.repeat(spans):
-            better.add(spans)
+        if selection.candidates or not redundancy.rules_out(spans):
+            redundancy.add(spans)
             yield Phrase(int(index), mentions, spans, fits[mentions])
-
-
-class BetterPhrases:
-    """The phrases chosen so far, and what they make redundant."""
-
-    def __init__(self, document: Document) -> None:
-        self.keys = document.word_keys
-        self.capitalised = has(document.word_traits, Trait.CAPITALISED)
-        self.covering: dict[int, list[Span]] = {}  # by word
-        self.name_endings: set[bytes] = set()
-
-    def add(self, spans: list[Span]) -> None:
-        for span in spans:
-            for word in range(*span):
-                self.covering.setdefault(word, []).append(span)
-        if self._is_name(spans):
-            start, end = spans[0]
-            self.name_endings.update(self.keys[word:end].tobytes() for word in range(start + 1, end))
-
-    def repeat(self, spans: list[Span]) -> bool:
-        """Whether a phrase is only ever a fragment of these, or is a short form of a name, as "Curie" is."""
-        is_short_form = self.keys[slice(*spans[0])].tobytes() in self.name_endings and self._is_name(spans)
-        return is_short_form or all(map(self._is_fragment, spans))
-
-    def _is_name(self, spans: list[Span]) -> bool:
-        return all(self.capitalised[start:end].all() for start, end in spans)
-
-    def _is_fragment(self, span: Span) -> bool:
-        """Whether a mention lies inside a better one, or cuts through it."""
-        start, end = span
-        rivals = self.covering.get(start, []) + self.covering.get(end - 1, [])
-        return any(rival_start < start or rival_end > end for rival_start, rival_end in rivals)
 
 
 def _diversify(scored: ScoredDocument, pool: list[Phrase], count: int, diversity: float) -> list[Phrase]:

@@ -39,7 +39,9 @@ class SpanScorer(nn.Module):
         queries, keys = self.query(words), self.key(words)
         steps = range(batch.max_phrase_words)
         attention = torch.stack([(queries * keys.roll(-step, 0)).sum(-1) for step in steps], -1) / keys.shape[1] ** 0.5
-        words_left = batch.document_sizes[batch.word_documents] - batch.word_positions
+        words_left = batch.document_sizes.cumsum(0)[batch.word_documents] - torch.arange(
+            len(words), device=words.device
+        )
         beyond = words_left.new_tensor(steps) >= words_left[:, None]
         ends = attention.masked_fill(beyond, -torch.inf).log_softmax(-1)
         lengths = batch.mention_lengths.clamp(max=batch.max_phrase_words)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from transformers import PreTrainedTokenizerBase
 
-from .english import ABBREVIATIONS, LETTERED_NOUNS, fold, is_function_word
+from .english import ABBREVIATIONS, LETTERED_NOUNS, NAME_OPENERS, fold, is_function_word
 
 MAX_WORD_TOKENS = 12
 MAX_WORD_CHARACTERS = 64
@@ -77,6 +77,7 @@ class Trait(IntEnum):
     APOSTROPHE = 1 << 21
     ENDS_IN_S = 1 << 22
     SPACED = 1 << 23
+    NAME_OPENER = 1 << 24
 
 
 SHAPE_BITS = 12
@@ -181,6 +182,7 @@ def _traits(piece: str) -> int:
         Trait.DOTTED: head.endswith("."),
         Trait.SINGLE_CAPITAL: len(head) == 1 and head.isupper(),
         Trait.LETTERED_NOUN: head.lower() in LETTERED_NOUNS,
+        Trait.NAME_OPENER: head in NAME_OPENERS,
         Trait.ENDS_IN_S: head[-1] in "sS",
     }
     return sum(trait for trait, holds in checks.items() if holds)

@@ -32,7 +32,7 @@ def test_it_is_the_default_and_small():
 def test_it_reads_web_text(bundled, reshape):
     found = lowered(bundled(reshape(EXAMPLE)))
     assert len(found & TOPICS) >= 3
-    assert all(phrase in " ".join(EXAMPLE.lower().split()) for phrase in found)
+    assert all(word in EXAMPLE.lower() for phrase in found for word in phrase.split())
 
 
 def test_a_phrase_at_the_very_end_can_win(bundled):

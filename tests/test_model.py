@@ -117,7 +117,7 @@ def test_scoring_in_chunks_changes_nothing(form, monkeypatch):
 def test_only_our_matching_sees_past_the_window(form, reaches):
     model = tiny_model(**FORMS[form])
     first, second = (
-        model(**inputs_for(model, ["Wild yeast, " + "old towns. " * 60 + ending])).mention_parts[0]
+        model(**inputs_for(model, [f"Wild yeast, {' '.join(map(str, range(80)))}. {ending}"])).mention_parts[0]
         for ending in ("wild yeast", "coral reef")
     )
     assert torch.allclose(first, second, atol=1e-6) != reaches
@@ -147,3 +147,10 @@ def test_a_newer_format_is_refused(tmp_path):
 def test_a_bad_field_is_named(fields):
     with pytest.raises(ValueError, match=next(iter(fields))):
         HybridMatchConfig(**fields)
+
+
+def test_a_repeated_passage_counts_once():
+    model = tiny_model()
+    notice = "Our tax law notice is shown on each page."
+    inputs = inputs_for(model, [f"{notice} Jazz. {notice} Wild yeast and jazz."])
+    assert inputs["word_is_fresh"].tolist() == [1] * 10 + [0] * 9 + [1] * 4

@@ -98,6 +98,8 @@ def test_variants_are_one_phrase_shown_as_written(extract):
         ("the wild yeast starter", ["wild yeast", "yeast starter"], 1),
         ("the wild yeast, or any yeast", ["wild yeast", "yeast"], 2),
         ("so Marie Curie won, and Curie left", ["Marie Curie", "Curie"], 1),
+        ("policy making, or policymaking", ["policy making", "policymaking"], 1),
+        ("on the New Madrid Fault", ["Madrid Fault"], 0),
     ],
 )
 def test_what_repeats_a_better_phrase_is_dropped(extract, text, order, shown):

@@ -7,10 +7,9 @@ encoder:
 model:
   habits: [indexers, readers, authors, paper_readers, taggers]
   styles:
-    balanced: [1, 1, 1, 1, 1]
+    balanced: [2, 2, 1, 1, 0.3]  # one-word tags only for what is clearly a forum question
     phrases: [1, 1, 0, 0, 0]
     keywords: [0, 0, 1, 1, 1]
-  habit_floor: 0.05
 corpora:
   - {name: inspec, habit: indexers, repeat: 3}
   - {name: articles, habit: readers, repeat: 3}
