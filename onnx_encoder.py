@@ -72,6 +72,7 @@ def _export(encoder: PreTrainedModel, path: Path) -> None:
             dynamic_axes={"input_ids": {1: "tokens"}},
             dynamo=False,
         )
+        quantization.quant_pre_process(exported, exported, skip_optimization=True, skip_symbolic_shape=True)
         # Seven-bit weights can't overflow the 16-bit sums of processors without VNNI.
         quantization.quantize_dynamic(
             exported, quantized, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True

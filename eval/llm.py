@@ -18,8 +18,9 @@ EXTRACTION_PROMPTS = {
 }
 RATING_PROMPT = (
     "Someone labelled the document below with keyphrases. Judge the labels: do they name its main topics, leave none "
-    "out, and include nothing beside the point? Give your reason in a sentence or two. Then end with a whole number "
-    'from 1 (useless) to 10 (flawless), written as "Rating: N".\n\nDocument:\n{document}\n\nKeyphrases:\n{keyphrases}'
+    "out, and include nothing beside the point? Give your reason in a sentence or two. Then write "
+    '"Rating:" and your mark, a whole number from 1 (useless) to 10 (flawless).\n\n'
+    "Document:\n{document}\n\nKeyphrases:\n{keyphrases}"
 )
 LIST_ITEM = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+(.+)$", re.MULTILINE)
 GLOSS = re.compile(r"(?:: | [-–—] |:\*\*).*")
@@ -58,7 +59,7 @@ def parse_keyphrases(reply: str) -> list[str] | None:
             if all(isinstance(phrase, str) for phrase in listed):
                 return listed
         return None
-    marked = [GLOSS.sub("", item) for item in LIST_ITEM.findall(reply)]
+    marked = [GLOSS.sub("", item) for item in LIST_ITEM.findall(reply) if not item.rstrip().endswith(":")]
     items = marked or re.split(r"[,;\n]", PREAMBLE.sub("", reply))
     phrases = [phrase for item in items if (phrase := item.strip(" \t\r*\"'`.:"))]
     short = [phrase for phrase in phrases if len(phrase.split()) <= MAX_PHRASE_WORDS]

@@ -28,7 +28,7 @@ def ask(command, monkeypatch):
 @pytest.mark.parametrize(
     "reply",
     ['["a b", "c"]', 'Sure:\n```json\n["a b", "c"]\n```', "1. a b\n2. **c**: why", "- a b\n- c", "Keywords: a b, c.",
-     "1. **a b** - why\n2. c", '["a b", "c"]\n- a note',
+     "1. These are the best:\n- a b\n- c", "1. **a b** - why\n2. c", '["a b", "c"]\n- a note',
      '<think>["x"]</think>["a b", "c"]'],
 )  # fmt: skip
 def test_replies_that_parse(reply):
