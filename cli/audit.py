@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from textwrap import shorten
 
 from hybridmatch.eval.chat import ask_all
 from hybridmatch.eval.llm import RATING_PROMPT, fill, opening, parse_rating
@@ -11,7 +12,7 @@ from .labelled import check_plot, endpoint_of, load_labelled, print_table
 from .terminal import warn
 
 BAR_WIDTH = 40
-REASON_CHARACTERS = 200
+CELL_CHARACTERS = 80
 
 
 def run(options: Namespace) -> int:
@@ -42,8 +43,12 @@ def run(options: Namespace) -> int:
         bars = [[rating, count, "#" * round(BAR_WIDTH * count / max(counts))] for rating, count in enumerate(counts, 1)]
         print_table([["Rating", "Documents", ""], *bars], markdown)
         print()
-        worst = [[r["id"], r["rating"], "; ".join(r["keyphrases"]), r["reply"][:REASON_CHARACTERS]] for r in rated]
+        worst = [[r["id"], r["rating"], _brief("; ".join(r["keyphrases"])), _brief(r["reply"])] for r in rated]
         print_table([["Worst documents", "Rating", "Keyphrases", "Reason"], *worst[: options.worst]], markdown)
     if options.plot:
         plot_ratings(counts, options.plot)
     return 0 if rated else 1
+
+
+def _brief(text: str) -> str:
+    return shorten(text, CELL_CHARACTERS, placeholder=" ...")

@@ -3,14 +3,17 @@
 import io
 import logging
 import re
+import warnings
 from collections.abc import Callable
 
 import lxml.html
 import pypdf
-import trafilatura
 from markdown_it import MarkdownIt
 
 from .text import InputError, decode
+
+with warnings.catch_warnings(action="ignore"):  # of SOCKS proxies, for downloads that it never makes here
+    import trafilatura
 
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a]")
 NOT_IN_MARKUP = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
