@@ -6,6 +6,7 @@ from functools import cached_property
 
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 # Mentions are scored this many at a time, which bounds the memory that a long document needs.
 MENTIONS_AT_ONCE = 8192
@@ -26,7 +27,14 @@ class Mentions:
 
     def mean(self, word_values: Tensor) -> Tensor:
         """Average `[words, n]` values over each mention."""
-        return (word_values[self.words] * self.mask[..., None]).sum(1) / self.mask.sum(1, keepdim=True)
+        shares = (self.mask / self.lengths[:, None]).to(word_values.dtype)
+        return embedding_bag(self.words, word_values, per_sample_weights=shares, mode="sum")
+
+    def multiply(self, vectors: Tensor, matrices: Tensor) -> Tensor:
+        """Each mention's vector times its own document's matrix."""
+        documents, sizes = self.documents.unique_consecutive(return_counts=True)
+        pairs = zip(vectors.split(sizes.tolist()), matrices[documents], strict=True)
+        return torch.cat([part @ matrix for part, matrix in pairs])
 
 
 @dataclass

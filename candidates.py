@@ -9,7 +9,7 @@ import torch
 from transformers import PreTrainedTokenizerBase
 
 from .configuration_hybridmatch import HybridMatchConfig
-from .words import KEY_BASE, MAX_WORD_TOKENS, SHAPE_BITS, Splitter, Trait, has
+from .words import KEY_BASE, MAX_WORD_TOKENS, SHAPE_BITS, Splitter, Trait, has, previous
 
 # Windows are padded to a multiple of this, so the encoder sees few shapes and a window always has the same one.
 PADDING_STEP = 16
@@ -176,7 +176,7 @@ class CandidateBuilder:
 
 def _labels_a_noun(traits: np.ndarray) -> np.ndarray:
     """Where "A" or "I" would be part of a name, as in "vitamin A" and "World War I"."""
-    return np.roll(has(traits, Trait.LETTERED_NOUN), 1)
+    return previous(has(traits, Trait.LETTERED_NOUN))
 
 
 def _cut_windows(pieces: np.ndarray, max_tokens: int) -> list[int]:

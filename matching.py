@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import embedding, normalize
 
 from .batch import Batch, Mentions, group_max, pad_groups
 
@@ -135,7 +135,7 @@ class DocumentInteraction:
             self.nested_shares[mentions.phrases],
             repeated * torch.log1p(1000 * (count - 1) / self.batch.fresh_sizes[mentions.documents]) / 2,
         ]
-        matches = self.word_matches[mentions.words]
+        matches = embedding(mentions.words, self.word_matches)
         return torch.cat(
             [torch.stack(phrase, -1), mentions.mean(self.word_matches), matches.amin(1), matches.amax(1)], -1
         )
@@ -147,6 +147,5 @@ class DocumentInteraction:
 
 def match_representations(phrases: Tensor, mentions: Mentions, summary: Summary) -> Tensor:
     """Our RM: the cosines of each mention's vector with the summary of its whole document."""
-    documents, size, _ = summary.vectors.shape
-    cosines = normalize(phrases, dim=-1) @ normalize(summary.vectors, dim=-1).flatten(0, 1).T
-    return cosines.view(-1, documents, size)[torch.arange(len(phrases), device=phrases.device), mentions.documents]
+    lengths = torch.linalg.vector_norm(phrases, dim=-1, keepdim=True).clamp(min=1e-6)
+    return mentions.multiply(phrases, normalize(summary.vectors, dim=-1).mT) / lengths

@@ -112,7 +112,7 @@ class DocumentScorer(nn.Module):
         words = words.addmm_(features, self.word_features.weight.T)
 
         habit_weights, habit_loss = self._weigh_habits(words, batch, style, habits)
-        unit_weights = torch.cat([torch.ones_like(habit_weights[:, :1]), habit_weights], -1)
+        unit_weights, unit_biases = self._mix_units(habit_weights)
         if config.use_im or config.use_rm:
             summary = self.summarizer(words, batch)
         if config.use_im:
@@ -123,21 +123,23 @@ class DocumentScorer(nn.Module):
             phrases = gelu(self.convolutions(words, mentions))
             priors = _priors(mentions, batch, rarities, places).to(words.dtype)
             hidden = gelu(self.hidden(torch.cat([phrases, priors], -1)))
-            units = self.units(hidden).view(len(hidden), unit_weights.shape[1], -1)
-            mixed = (units * unit_weights[mentions.documents, :, None]).sum(1)
+            mixed = mentions.multiply(hidden, unit_weights) + unit_biases[mentions.documents]
 
             im = rm = hidden.new_zeros(len(hidden), self.EVIDENCE_SIZE)
             if config.use_im:
                 im = gelu(self.im_evidence(interaction.features(mentions).to(words.dtype)))
             if config.use_rm:
-                meaning = nn.functional.embedding_bag(
-                    mentions.words, words, per_sample_weights=mentions.mask.to(words.dtype), mode="sum"
-                )
-                meaning = meaning + self.rm_projection(phrases)
+                meaning = mentions.mean(words) * mentions.lengths[:, None] + self.rm_projection(phrases)
                 rm = gelu(self.rm_evidence(4 * match_representations(meaning, mentions, summary) - 2))
             worth = mixed[:, 1:].unflatten(-1, (3, self.EVIDENCE_SIZE))
             chunks.append(torch.cat([mixed[:, :1], (worth * torch.stack([im, rm, im * rm], 1)).sum(-1)], -1))
         return Scores(torch.cat(chunks), habit_weights, habit_loss)
+
+    def _mix_units(self, habit_weights: Tensor) -> tuple[Tensor, Tensor]:
+        """The weights and biases of one output layer for each document."""
+        mix = torch.cat([torch.ones_like(habit_weights[:, :1]), habit_weights], -1)
+        weights = mix @ self.units.weight.view(mix.shape[1], -1)
+        return weights.view(len(mix), -1, self.units.in_features).mT, mix @ self.units.bias.view(mix.shape[1], -1)
 
     def _weigh_habits(
         self, words: Tensor, batch: Batch, style: str, habits: Tensor | None

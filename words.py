@@ -104,7 +104,7 @@ def has(traits: np.ndarray, trait: int) -> np.ndarray:
 
 def previous(values: np.ndarray) -> np.ndarray:
     """For each position, the value before it, or zero."""
-    shifted = np.zeros_like(values)
+    shifted = np.zeros(len(values), values.dtype)
     shifted[1:] = values[:-1]
     return shifted
 
