@@ -53,10 +53,12 @@ class CandidateBuilder:
         >>> output = model(**builder.collate([builder.build("Sourdough rises on wild yeast.")]))
     """
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase, config: HybridMatchConfig) -> None:
+    def __init__(
+        self, tokenizer: PreTrainedTokenizerBase, config: HybridMatchConfig, remembered_words: int = 50_000
+    ) -> None:
         if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
             raise ValueError("HybridMatch needs a BERT-like tokenizer, with a cls_token and a sep_token.")
-        self.splitter = Splitter(tokenizer)
+        self.splitter = Splitter(tokenizer, remembered_words)
         self.cls_id, self.sep_id, self.pad_id = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.pad_token_id
         self.window_size = config.window_size
         self.max_phrase_words = config.max_phrase_words

@@ -13,7 +13,6 @@ from .english import ABBREVIATIONS, LETTERED_NOUNS, NAME_OPENERS, fold, is_funct
 
 MAX_WORD_TOKENS = 12
 MAX_WORD_CHARACTERS = 64
-MAX_REMEMBERED_PIECES = 50_000
 KEY_BASE = 0x9E3779B97F4A7C15
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han have no spaces, so each character counts as a word.
@@ -117,8 +116,8 @@ def following(values: np.ndarray) -> np.ndarray:
 class Splitter(dict[str, bytes]):
     """Splits texts. It remembers each piece that it has described, so a common word is tokenised once."""
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
-        self.tokenizer = tokenizer
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, capacity: int) -> None:
+        self.tokenizer, self.capacity = tokenizer, capacity
         # A copy of our own: other callers switch the shared one's truncation and padding on and off.
         self.backend = type(tokenizer.backend_tokenizer).from_str(tokenizer.backend_tokenizer.to_str())
         self.backend.no_truncation()
@@ -127,7 +126,7 @@ class Splitter(dict[str, bytes]):
         self.unknown_id = tokenizer.unk_token_id or 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.tokenizer,)
+        return type(self), (self.tokenizer, self.capacity)
 
     def split(self, text: str) -> np.ndarray:
         """The pieces of `text`, as an array of `PIECE_FIELDS`."""
@@ -152,7 +151,7 @@ class Splitter(dict[str, bytes]):
         padded_ids = token_ids + [0] * (MAX_WORD_TOKENS - len(token_ids))
         fields = (len(gap), len(piece), traits, len(token_ids), *_keys(piece), padded_ids)
         described = np.array(fields, dtype=PIECE_FIELDS).tobytes()
-        if len(self) >= MAX_REMEMBERED_PIECES:
+        if len(self) >= self.capacity:
             self.clear()
         if len(spaced_piece) <= MAX_WORD_CHARACTERS:
             self[spaced_piece] = described

@@ -103,7 +103,7 @@ def _add_benchmark(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_speed(parser: argparse.ArgumentParser) -> None:
-    ours = "hybridmatch,encoder of hybridmatch,hybridmatch:float32,encoder of hybridmatch:float32,hybridmatch:onnx"
+    ours = ",".join(f"hybridmatch{variant},encoder of hybridmatch{variant}" for variant in ("", ":float32", ":onnx"))
     _flag(parser, "systems", "as for benchmark (%(default)s)", type=names, default=f"{ours},keybert,yake")
     _flag(parser, "rounds", "how often each system runs (3)", type=count, default=3, metavar="N")
 

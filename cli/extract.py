@@ -1,6 +1,8 @@
 """`hybridmatch extract`."""
 
+import ctypes
 import os
+import platform
 import re
 import sys
 from argparse import Namespace
@@ -51,6 +53,7 @@ def run(options: Namespace) -> int:
     with output.open() if rank == 0 else nullcontext() as write, progress:
         while batch := list(islice(items, ROUND_SIZE * processes)):
             outcomes = _gather(_extract(extract, batch[rank::processes], with_text), processes)
+            _release_memory()
             if write is None:
                 continue
             for outcome in outcomes:
@@ -99,6 +102,12 @@ def _extract(extract: KeyphraseExtractionPipeline, items: list[Item], with_text:
     for index, records in enumerate(extract(texts())):
         results[index]["keyphrases"] = records
     return outcomes
+
+
+def _release_memory() -> None:
+    """Batches differ in shape, which fragments glibc's heap: left alone, a long job slowly grows."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _load_pipeline(options: Namespace, processes: int) -> KeyphraseExtractionPipeline:

@@ -1,5 +1,6 @@
 """The plots that the commands draw."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -23,14 +24,13 @@ def plot_speed(rows: list[dict[str, Any]], path: str) -> None:
     figure = Figure(figsize=(5 * len(corpora), 3.8), layout="constrained")
     for axes, corpus in zip(figure.subplots(1, len(corpora), squeeze=False)[0], corpora, strict=True):
         scored = [row for row in rows if row["corpus"] == corpus and "f1@5" in row]
-        for place, row in enumerate(sorted(scored, key=lambda row: row["documents_per_second"])):
-            point = row["documents_per_second"], 100 * row["f1@5"]
-            axes.scatter(*point, color=OTHERS if row["system"] in ("yake", "keybert") else OURS)
-            offset = (0, (8, -15, 20)[place % 3])
-            axes.annotate(row["system"], point, offset, textcoords="offset points", ha="center", parse_math=False)
+        for row, marker in zip(scored, cycle("osD^vP")):
+            axes.scatter(row["documents_per_second"], 100 * row["f1@5"], marker=marker, label=row["system"])
+        for label in axes.legend(frameon=False, loc="upper left").get_texts():
+            label.set_parse_math(False)
         axes.set_title(corpus, parse_math=False)
         axes.set(xscale="log", xlabel="Documents a second", ylabel="F1@5 (%)")
-        axes.margins(0.25)
+        axes.margins(0.15)
         axes.set_ylim(bottom=0)
     _save(figure, path)
 

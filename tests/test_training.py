@@ -9,15 +9,18 @@ from random import Random
 
 import pytest
 import torch
+from datasets import Dataset
 from huggingface_hub import ModelCard
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tiny import labelled_documents, phrases, read_lines, tiny_model, write_lines
 from transformers import pipeline
 
+from hybridmatch import CandidateBuilder
 from hybridmatch.formats.text import InputError
 from hybridmatch.training.augmentation import reshape
-from hybridmatch.training.corpora import load_data
+from hybridmatch.training.batches import Batches
+from hybridmatch.training.corpora import Corpus, CorpusPlan, load_data
 from hybridmatch.training.loop import DivergedError, Trainer
 from hybridmatch.training.run import run
 from hybridmatch.training.settings import RECIPES, parse_settings
@@ -204,3 +207,11 @@ def test_an_encoder_without_its_tokenizer_is_refused(basics, tmp_path):
     tiny_model().encoder.save_pretrained(tmp_path / "bare")
     with pytest.raises(InputError, match="no tokenizer files"):
         train(**basics | {"model_name_or_path": tmp_path / "bare"})
+
+
+def test_long_documents_are_spread_over_passes():
+    model, settings = tiny_model(), parse_settings(["--batch_size", "4", "--per_device_train_batch_size", "4"])
+    documents = Dataset.from_list([{"text": "jazz " * 900, "keyphrases": ["jazz"]}])
+    builder = CandidateBuilder(model.tokenizer, model.config)
+    batches = Batches([Corpus(CorpusPlan("long"), documents)], builder, ["default"], settings, slice(None))
+    assert [len(inputs["habits"]) for inputs in batches[0]] == [2, 2]

@@ -1,18 +1,27 @@
 """The batches of a run. Each is a function of the seed and the step alone, whatever the processes and restarts."""
 
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch.utils.data import Dataset
 
-from ..candidates import CandidateBuilder
+from ..candidates import CandidateBuilder, Document
 from ..formats.text import InputError
 from .augmentation import reshape
 from .corpora import Corpus
 from .settings import Settings
 
 NO_HABIT = -1
+# A pass of longer documents takes fewer of them, or a batch of whole papers would not fit in a laptop's memory.
+TOKENS_A_DOCUMENT = 512
+
+
+class Example(NamedTuple):
+    document: Document
+    is_gold: np.ndarray
+    habit: int
 
 
 class Batches(Dataset):
@@ -34,8 +43,13 @@ class Batches(Dataset):
 
     def __getitem__(self, step: int) -> list[dict[str, torch.Tensor]]:
         size, at_once = self.settings.batch_size, self.settings.per_device_train_batch_size
-        places = range(step * size, (step + 1) * size)[self.share]
-        return [self._collate(places[start : start + at_once]) for start in range(0, len(places), at_once)]
+        passes: list[list[Example]] = [[]]
+        for example in map(self._build, range(step * size, (step + 1) * size)[self.share]):
+            tokens = sum(len(member.document.token_ids) for member in [*passes[-1], example])
+            if passes[-1] and (len(passes[-1]) == at_once or tokens > at_once * TOKENS_A_DOCUMENT):
+                passes.append([])
+            passes[-1].append(example)
+        return [self._collate(examples) for examples in passes]
 
     def _example_at(self, place: int) -> tuple[int, int]:
         """Epochs follow each other without a gap, so every batch is full."""
@@ -44,25 +58,26 @@ class Batches(Dataset):
             self.orders = {epoch: np.random.default_rng([self.settings.seed, epoch]).permutation(len(self.examples))}
         return self.examples[self.orders[epoch][index]]
 
-    def _collate(self, places: range) -> dict[str, torch.Tensor]:
-        documents, labels, habits = [], [], []
-        for place in places:
-            number, row = self._example_at(place)
-            corpus = self.corpora[number]
-            record = corpus.documents[row]
-            original = record["text"], record["keyphrases"]
-            random = Random(f"{self.settings.seed} {place}")
-            reshaped = [reshape(*original, random)] if random.random() < self.settings.augment else []
-            for text, keyphrases in [*reshaped, original]:  # reshaping may take away the only gold phrase
-                document = self.builder.build(text, corpus.plan.max_windows or self.settings.max_windows)
-                is_gold = np.isin(document.phrase_keys, self.builder.vocabulary(keyphrases).keys)
-                if is_gold.any():
-                    break
-            if not len(is_gold):  # its first windows hold no candidate at all
-                document = self.builder.build(text)
-                is_gold = np.isin(document.phrase_keys, self.builder.vocabulary(keyphrases).keys)
-            documents.append(document)
-            labels.append(is_gold)
-            habits.append(self.habits[number])
+    def _build(self, place: int) -> Example:
+        number, row = self._example_at(place)
+        corpus = self.corpora[number]
+        text, keyphrases = (corpus.documents[row][name] for name in ("text", "keyphrases"))
+        max_windows = corpus.plan.max_windows or self.settings.max_windows
+        random = Random(f"{self.settings.seed} {place}")
+
+        def read(text: str, keyphrases: list[str], max_windows: int | None) -> Example:
+            document = self.builder.build(text, max_windows)
+            is_gold = np.isin(document.phrase_keys, self.builder.vocabulary(keyphrases).keys)
+            return Example(document, is_gold, self.habits[number])
+
+        if random.random() < self.settings.augment:
+            example = read(*reshape(text, keyphrases, random), max_windows)
+            if example.is_gold.any():  # reshaping may take away the only gold phrase
+                return example
+        example = read(text, keyphrases, max_windows)
+        return example if len(example.is_gold) else read(text, keyphrases, None)  # the model needs one candidate
+
+    def _collate(self, examples: list[Example]) -> dict[str, torch.Tensor]:
+        documents, labels, habits = zip(*examples, strict=True)
         targets = {"labels": torch.from_numpy(np.concatenate(labels)), "habits": torch.tensor(habits)}
         return self.builder.collate(documents) | targets

@@ -24,6 +24,8 @@ from .output_folder import PREDICTIONS_FILE, OutputFolder
 from .settings import Settings
 from .starting_model import count_token_rarities, load_model
 
+# A web corpus has a long tail of words, and tokenising one costs far more than recalling it. These take 100 MB.
+REMEMBERED_WORDS = 500_000
 # A resumed run must keep these, or it would be neither the old run nor a new one.
 FIXED_SETTINGS = (
     "model", "encoder", "corpora", "max_windows", "augment", "batch_size", "learning_rate", "head_learning_rate",
@@ -46,7 +48,7 @@ def run(settings: Settings) -> None:
         test_documents = load_file(settings.test_file, test_columns) if settings.test_file else None
         set_seed(settings.seed)
         model, is_trained = load_model(settings)
-        builder = CandidateBuilder(model.tokenizer, model.config)
+        builder = CandidateBuilder(model.tokenizer, model.config, REMEMBERED_WORDS)
         for corpus in data.training:
             found = keep_learnable(corpus, builder)
             accelerator.print(

@@ -55,7 +55,7 @@ class Flags:
     num_train_epochs: float = option(3.0, "Passes over the data.")
     max_train_steps: int | None = option(None, "The number of updates. Overrides --num_train_epochs.")
     batch_size: int = option(8, "Documents in one update, on any number of devices.")
-    per_device_train_batch_size: int = option(16, "Documents in one forward pass. It changes only the memory needed.")
+    per_device_train_batch_size: int = option(16, "The most documents in a forward pass. It only bounds memory.")
     learning_rate: float = option(1e-4, "The encoder's peak learning rate.")
     head_learning_rate: float = option(1e-3, "The peak learning rate of everything else.")
     weight_decay: float = option(0.01, "AdamW's weight decay.")
