@@ -77,7 +77,8 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         encoder_config = AutoConfig.from_pretrained(name_or_path, **(encoder_overrides or {}))
         encoder = AutoModel.from_pretrained(name_or_path, config=encoder_config, dtype=torch.float32)
         model = cls(HybridMatchConfig(encoder_config=encoder.config, **fields))
-        model.encoder.load_state_dict({name: encoder.state_dict()[name] for name in model.encoder.state_dict()})
+        pretrained = encoder.state_dict()
+        model.encoder.load_state_dict({name: pretrained[name] for name in model.encoder.state_dict()})
         tokenizer = AutoTokenizer.from_pretrained(name_or_path)
         if len(tokenizer) <= len(tokenizer.all_special_ids):  # what transformers makes up when the files are missing
             raise ValueError(f"{name_or_path} has no tokenizer files.")

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 
 from hybridmatch import BUNDLED_CHECKPOINT
-from hybridmatch.eval.protocols import MEASURES, PROTOCOLS, gold_of, score
+from hybridmatch.eval.protocols import MEASURES, PROTOCOLS, gold_of, point_scores
 from hybridmatch.eval.systems import Document, load_system
 from hybridmatch.formats.text import InputError
 from hybridmatch.training.settings import parse_settings
@@ -78,8 +78,7 @@ def _train(encoder: str, recipe: str, seed: int, options: Namespace) -> Path:
 
 def _score(system: str, documents: list[Document]) -> Scores:
     predictions = load_system(system)(documents, max(PROTOCOL.cutoffs))
-    scores = score([phrases or [] for phrases in predictions], gold_of(documents, PROTOCOL), PROTOCOL)
-    return {key: value for key, value in scores.items() if key != "intervals"}
+    return point_scores([phrases or [] for phrases in predictions], gold_of(documents, PROTOCOL), PROTOCOL)
 
 
 def _mean(runs: list[Scores], key: str) -> float:

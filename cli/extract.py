@@ -56,14 +56,14 @@ def run(options: Namespace) -> int:
             _release_memory()
             if write is None:
                 continue
-            for outcome in outcomes:
-                if isinstance(outcome, str):
-                    warn(outcome)
-                    failed += 1
-                else:
-                    with tqdm.external_write_mode():
+            with tqdm.external_write_mode():
+                for outcome in outcomes:
+                    if isinstance(outcome, str):
+                        warn(outcome)
+                        failed += 1
+                    else:
                         write(outcome)
-                    written += 1
+                        written += 1
             progress.update(len(batch))
     if processes > 1:
         torch.distributed.destroy_process_group()

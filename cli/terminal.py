@@ -9,5 +9,4 @@ def printable(text: object) -> str:
 
 
 def warn(message: object) -> None:
-    clear_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
-    print(clear_progress_bar + printable(message), file=sys.stderr)
+    print(printable(message), file=sys.stderr)

@@ -33,14 +33,14 @@ def gold_of(documents: list[dict[str, Any]], protocol: Protocol) -> list[list[st
     return [normalise(d["keyphrases"], protocol.stem and not d["stemmed"]) for d in documents]
 
 
+def point_scores(predictions: Sequence[list[str]], gold: list[list[str]], protocol: Protocol) -> dict[str, float]:
+    """The metric's keys. `gold` comes from `gold_of`, so it is already stemmed if the protocol stems."""
+    return keyphrase_scores(predictions, gold, protocol.cutoffs, protocol.stem, protocol.average, protocol.stem)
+
+
 def score(predictions: Sequence[list[str]], gold: list[list[str]], protocol: Protocol) -> dict[str, Any]:
     """The metric's keys, and under `intervals` the 95% interval of each, from resampling the documents."""
-
-    def metric(chosen: slice) -> dict[str, float]:
-        stem = protocol.stem
-        return keyphrase_scores(predictions[chosen], gold[chosen], protocol.cutoffs, stem, protocol.average, stem)
-
-    each = [metric(slice(index, index + 1)) for index in range(len(gold))]
+    each = [point_scores([phrases], [wanted], protocol) for phrases, wanted in zip(predictions, gold, strict=True)]
     gold_counts = np.array([len(phrases) for phrases in gold])
     intervals = {}
     for k in protocol.cutoffs:
@@ -53,4 +53,4 @@ def score(predictions: Sequence[list[str]], gold: list[list[str]], protocol: Pro
             draws = (random.integers(len(gold), size=len(gold)) for _ in range(RESAMPLES))
             means = [values[draw] @ weights[draw] / max(weights[draw].sum(), 1) for draw in draws]
             intervals[f"{measure}@{k}"] = np.percentile(means, [2.5, 97.5]).tolist()
-    return metric(slice(None)) | {"intervals": intervals}
+    return point_scores(predictions, gold, protocol) | {"intervals": intervals}

@@ -15,7 +15,7 @@ import torch
 
 from ..modeling_hybridmatch import plan_passes
 from ..pipeline_keyphrase import DEFAULT_BATCH_SIZE
-from .protocols import PROTOCOLS, gold_of, score
+from .protocols import PROTOCOLS, gold_of, point_scores
 from .systems import Document, load_checkpoint, load_system
 
 ENCODER_PREFIX = "encoder of "
@@ -47,7 +47,7 @@ def compare(names: list[str], documents: list[Document], rounds: int) -> Iterato
                 "peak_memory_mb": workers[name].submit(peak_memory_mb).result(),
             }
             if (predictions := runs[0][name][1]) is not None:
-                row["f1@5"] = score(predictions, gold_of(documents, protocol), protocol)["f1@5"]
+                row["f1@5"] = point_scores(predictions, gold_of(documents, protocol), protocol)["f1@5"]
             yield row
 
 

@@ -10,7 +10,7 @@ import lxml.html
 import pypdf
 from markdown_it import MarkdownIt
 
-from .text import InputError, decode
+from .text import NOT_TEXT, InputError, decode
 
 with warnings.catch_warnings(action="ignore"):  # of SOCKS proxies, for downloads that it never makes here
     import trafilatura
@@ -30,7 +30,7 @@ for library in ("pypdf", "trafilatura"):
 def plain_text(data: bytes) -> str:
     text = decode(data)
     if CONTROL_CHARACTER.subn("", text)[1] > MAX_CONTROL_SHARE * len(text):
-        raise InputError("this is not text: it is a binary file, or UTF-16 without its byte-order mark")
+        raise InputError(NOT_TEXT)
     return text
 
 

@@ -16,7 +16,7 @@ import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from .headers import HEADER_SEARCH_ROWS, Cells, column_key, find_header
-from .text import InputError, open_text
+from .text import NOT_TEXT, InputError, open_text
 
 DELIMITERS = ",;\t|"
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -126,8 +126,8 @@ def _read_delimited(path: Path, expected: set[str]) -> Iterator[Row]:
         }
         delimiter = max(headers, key=lambda delimiter: headers[delimiter][:2])
         header_line = headers[delimiter][2]
-        if any("\0" in line for line in head[:1]):
-            raise InputError("this is not text: it is a binary file, or UTF-16 without its byte-order mark")
+        if head and "\0" in head[0]:
+            raise InputError(NOT_TEXT)
 
         def split(quoted: bool) -> Iterator[Cells | Row]:
             file.seek(0)

@@ -12,6 +12,7 @@ import charset_normalizer
 # The first that fits wins. Left to judge which reads best, the library garbles short texts.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 COMMON_IN_UTF_8 = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]")  # accents, quotes and dashes
+NOT_TEXT = "this is not text: it is a binary file, or UTF-16 without its byte-order mark"
 SAMPLE_BYTES = 1 << 18
 
 

@@ -61,7 +61,8 @@ class Batches(Dataset):
     def _build(self, place: int) -> Example:
         number, row = self._example_at(place)
         corpus = self.corpora[number]
-        text, keyphrases = (corpus.documents[row][name] for name in ("text", "keyphrases"))
+        record = corpus.documents[row]
+        text, keyphrases = record["text"], record["keyphrases"]
         max_windows = corpus.plan.max_windows or self.settings.max_windows
         random = Random(f"{self.settings.seed} {place}")
 

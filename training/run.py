@@ -24,7 +24,7 @@ from .output_folder import PREDICTIONS_FILE, OutputFolder
 from .settings import Settings
 from .starting_model import count_token_rarities, load_model
 
-# A web corpus has a long tail of words, and tokenising one costs far more than recalling it. These take 100 MB.
+# A web corpus has a long tail of words, and tokenising one costs far more than recalling it.
 REMEMBERED_WORDS = 500_000
 # A resumed run must keep these, or it would be neither the old run nor a new one.
 FIXED_SETTINGS = (
