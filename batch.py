@@ -106,12 +106,14 @@ class Batch:
 
 
 def group_max(values: Tensor, groups: Tensor, size: int) -> Tensor:
-    return values.new_zeros(size).scatter_reduce(0, groups, values, "amax", include_self=False)
+    """The greatest of each group of rows."""
+    owners = groups.view(-1, *[1] * (values.ndim - 1)).expand_as(values)
+    return values.new_zeros(size, *values.shape[1:]).scatter_reduce(0, owners, values, "amax", include_self=False)
 
 
 def group_log_softmax(values: Tensor, groups: Tensor, size: int) -> Tensor:
     shifted = values - group_max(values.detach(), groups, size)[groups]
-    return shifted - values.new_zeros(size).index_add(0, groups, shifted.exp())[groups].log()
+    return shifted - values.new_zeros(size, *values.shape[1:]).index_add(0, groups, shifted.exp())[groups].log()
 
 
 def pad_groups(values: Tensor, groups: Tensor, size: int) -> tuple[Tensor, Tensor]:

@@ -3,7 +3,7 @@
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from .batch import pad_groups
+from .batch import group_log_softmax, pad_groups
 
 
 def mean_by_document(losses: Tensor, documents: Tensor, size: int) -> Tensor:
@@ -23,6 +23,11 @@ def hinge_loss(logits: Tensor, gold: Tensor, documents: Tensor, size: int, margi
 def listwise_loss(log_shares: Tensor, gold: Tensor, documents: Tensor, size: int) -> Tensor:
     """The cross-entropy between a softmax over a document's phrases and an even split among its gold ones."""
     return mean_by_document(-log_shares[gold], documents[gold], size)
+
+
+def distillation_loss(habit_logits: Tensor, soft_labels: Tensor, documents: Tensor, size: int) -> Tensor:
+    """The cross-entropy with a teacher's shares of each document's phrases, summed over the habits."""
+    return -(soft_labels * group_log_softmax(habit_logits, documents, size)).sum() / size
 
 
 def binary_loss(logits: Tensor, gold: Tensor, documents: Tensor, size: int) -> Tensor:

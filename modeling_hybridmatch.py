@@ -13,7 +13,7 @@ from transformers.utils import ModelOutput, cached_file
 from .batch import Batch, group_log_softmax, group_max
 from .candidates import PADDING_STEP
 from .configuration_hybridmatch import DEFAULT_STYLE, HybridMatchConfig
-from .losses import binary_loss, hinge_loss, listwise_loss
+from .losses import binary_loss, distillation_loss, hinge_loss, listwise_loss
 
 # `save_pretrained` copies the files that this one imports, and a checkpoint needs its pipeline.
 from .pipeline_keyphrase import KeyphraseExtractionPipeline  # noqa: F401
@@ -38,6 +38,7 @@ class KeyphraseOutput(ModelOutput):
         scale_inputs: `[phrases, 2 + habits]`, what `config.score_scale` weighs to get that chance.
         mention_parts: `[mentions, 4]`, the terms of each mention's score: content, IM, RM and their product.
         word_vectors: `[words, width]`.
+        habit_logits: `[phrases, habits]`, the logits under each habit alone, when they are asked for.
     """
 
     loss: Tensor | None = None
@@ -46,6 +47,7 @@ class KeyphraseOutput(ModelOutput):
     scale_inputs: Tensor | None = None
     mention_parts: Tensor | None = None
     word_vectors: Tensor | None = None
+    habit_logits: Tensor | None = None
 
 
 class HybridMatchForKeyphraseExtraction(PreTrainedModel):
@@ -133,6 +135,8 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         habits: Tensor | None = None,
         style: str = DEFAULT_STYLE,
         encoder: nn.Module | None = None,
+        soft_labels: Tensor | None = None,
+        output_habit_logits: bool = False,
     ) -> KeyphraseOutput:
         """Score the phrases of a batch from `CandidateBuilder.collate`.
 
@@ -152,6 +156,8 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
             habits: `[documents]`, the index in `config.habits` of each one's labeller, or -1 to train `style`.
             style: One of `config.styles`.
             encoder: A faster copy of `self.encoder` to run in its place.
+            soft_labels: `[phrases, habits]`, a teacher's shares of each document, learned beside `labels`.
+            output_habit_logits: Whether to return `habit_logits`. Only `matching="document"` has them.
         """
         batch = Batch(
             input_ids, token_words, word_documents, word_shapes, word_is_fresh, word_types, word_families,
@@ -160,16 +166,18 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         words = self._embed_words(encoder or self.encoder, batch, attention_mask)
         # Half precision is too coarse for counts, and for telling close scores apart.
         with torch.autocast(words.device.type, enabled=False):
-            scored = self.scorer(words, batch, style, habits)
+            by_habit = {"by_habit": True} if output_habit_logits or soft_labels is not None else {}
+            scored = self.scorer(words, batch, style, habits, **by_habit)
             parts, documents, size = scored.parts.float(), batch.phrase_documents, len(batch.document_sizes)
             logits = group_max(parts.sum(-1), mention_phrases, len(documents))
             log_shares = group_log_softmax(logits, documents, size)
             log_rivals = documents.bincount()[documents].log()
             scale_inputs = torch.cat([log_shares[:, None], log_rivals[:, None], scored.habit_weights[documents]], -1)
             scores = torch.sigmoid(scale_inputs @ logits.new_tensor(self.config.score_scale))
+            habit_logits = group_max(scored.by_habit, mention_phrases, len(documents)) if by_habit else None
 
             if labels is None:
-                return KeyphraseOutput(None, logits, scores, scale_inputs, parts, words)
+                return KeyphraseOutput(None, logits, scores, scale_inputs, parts, words, habit_logits)
 
             gold = labels.bool()
             if isinstance(self.scorer, SpanScorer):
@@ -180,7 +188,9 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
                 loss = hinge_loss(logits, gold, documents, size, self.config.margin)
             else:
                 loss = listwise_loss(log_shares, gold, documents, size)
-        return KeyphraseOutput(loss + scored.habit_loss, logits, scores, scale_inputs, parts, words)
+            if soft_labels is not None and habit_logits is not None:
+                loss = loss + distillation_loss(habit_logits, soft_labels, documents, size)
+        return KeyphraseOutput(loss + scored.habit_loss, logits, scores, scale_inputs, parts, words, habit_logits)
 
     def _embed_words(self, encoder: nn.Module, batch: Batch, attention_mask: Tensor) -> Tensor:
         """Each word's vector: the mean of its tokens' last hidden states."""

@@ -20,6 +20,7 @@ class Scores:
     parts: Tensor  # [mentions, len(PARTS)]
     habit_weights: Tensor  # [documents, habits]
     habit_loss: Tensor | float = 0.0
+    by_habit: Tensor | None = None  # [mentions, habits]
 
 
 class PhraseConvolutions(nn.Module):
@@ -103,7 +104,7 @@ class DocumentScorer(nn.Module):
         self.units = nn.Linear(config.phrase_size, (1 + len(config.habits)) * (1 + 3 * self.EVIDENCE_SIZE))
         self.habit_vote = nn.Linear(config.word_size, len(config.habits))
 
-    def forward(self, words: Tensor, batch: Batch, style: str, habits: Tensor | None) -> Scores:
+    def forward(self, words: Tensor, batch: Batch, style: str, habits: Tensor | None, by_habit: bool = False) -> Scores:
         config = self.config
         rarities = batch.per_word(self.token_rarities[batch.input_ids])
         places = torch.log1p(batch.word_positions * batch.word_scales) / 4 - 1
@@ -118,7 +119,7 @@ class DocumentScorer(nn.Module):
         if config.use_im:
             interaction = DocumentInteraction(batch, summary, rarities)
 
-        chunks = []
+        chunks, habit_chunks = [], []
         for mentions in batch.mentions():
             phrases = gelu(self.convolutions(words, mentions))
             priors = _priors(mentions, batch, rarities, places).to(words.dtype)
@@ -131,9 +132,12 @@ class DocumentScorer(nn.Module):
             if config.use_rm:
                 meaning = mentions.mean(words) * mentions.lengths[:, None] + self.rm_projection(phrases)
                 rm = gelu(self.rm_evidence(4 * match_representations(meaning, mentions, summary) - 2))
-            worth = mixed[:, 1:].unflatten(-1, (3, self.EVIDENCE_SIZE))
-            chunks.append(torch.cat([mixed[:, :1], (worth * torch.stack([im, rm, im * rm], 1)).sum(-1)], -1))
-        return Scores(torch.cat(chunks), habit_weights, habit_loss)
+            evidence = torch.stack([im, rm, im * rm], 1)
+            chunks.append(_weigh_evidence(mixed, evidence))
+            if by_habit:
+                units = self.units(hidden).unflatten(-1, (1 + len(config.habits), -1))
+                habit_chunks.append(_weigh_evidence(units[:, :1] + units[:, 1:], evidence[:, None]).sum(-1))
+        return Scores(torch.cat(chunks), habit_weights, habit_loss, torch.cat(habit_chunks) if by_habit else None)
 
     def _mix_units(self, habit_weights: Tensor) -> tuple[Tensor, Tensor]:
         """The weights and biases of one output layer for each document."""
@@ -153,6 +157,12 @@ class DocumentScorer(nn.Module):
         known = one_hot(habits.clamp(min=0), len(self.config.habits)).to(weights.dtype)
         loss = cross_entropy(votes, habits, ignore_index=-1, reduction="sum") / len(habits)
         return torch.where(habits[:, None] < 0, weights, known), self.HABIT_LOSS_WEIGHT * loss
+
+
+def _weigh_evidence(outputs: Tensor, evidence: Tensor) -> Tensor:
+    """The parts of a score. A unit's first output is the content's, and the rest say what the evidence is worth."""
+    worth = outputs[..., 1:].unflatten(-1, evidence.shape[-2:])
+    return torch.cat([outputs[..., :1], (worth * evidence).sum(-1)], -1)
 
 
 def _priors(mentions: Mentions, batch: Batch, rarities: Tensor, places: Tensor) -> Tensor:
