@@ -45,6 +45,17 @@ def corpus(tmp_path_factory):
     return str(write_corpus(tmp_path_factory.mktemp("corpus") / "labelled.jsonl", 70))
 
 
+@pytest.fixture
+def basics(checkpoint, corpus, tmp_path):
+    """The settings of a short training run."""
+    return {
+        "model_name_or_path": checkpoint,
+        "train_file": corpus,
+        "output_dir": tmp_path / "out",
+        "max_train_steps": 4,
+    }
+
+
 @pytest.fixture(scope="session")
 def extract(checkpoint):
     return pipeline("keyphrase-extraction", model=checkpoint, dtype="float32")

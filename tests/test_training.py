@@ -1,3 +1,4 @@
+import copy
 import gzip
 import json
 import os
@@ -11,6 +12,7 @@ import pytest
 import torch
 from datasets import Dataset
 from huggingface_hub import ModelCard
+from runs import flags, state_of, train
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tiny import labelled_documents, phrases, read_lines, tiny_model, write_lines
@@ -18,37 +20,16 @@ from transformers import pipeline
 
 from hybridmatch import CandidateBuilder
 from hybridmatch.formats.text import InputError
+from hybridmatch.training import state_format
 from hybridmatch.training.augmentation import reshape
 from hybridmatch.training.batches import Batches
 from hybridmatch.training.corpora import Corpus, CorpusPlan, load_data
 from hybridmatch.training.loop import DivergedError, Trainer
-from hybridmatch.training.run import run
+from hybridmatch.training.output_folder import OutputFolder
 from hybridmatch.training.settings import RECIPES, parse_settings
+from hybridmatch.training.starting_model import checksum
 
 TRAIN = str(Path(__file__).parents[1] / "train.py")
-
-
-def flags(**settings):
-    settings = {"mixed_precision": "no", "learning_rate": 0.003, "head_learning_rate": 0.01} | settings
-    return [word for name, value in settings.items() for word in (f"--{name}", str(value))]
-
-
-def train(**settings):
-    run(parse_settings(flags(**settings)))
-
-
-def state_of(folder):
-    return torch.load(folder / "run" / "state.pt")
-
-
-@pytest.fixture
-def basics(checkpoint, corpus, tmp_path):
-    return {
-        "model_name_or_path": checkpoint,
-        "train_file": corpus,
-        "output_dir": tmp_path / "out",
-        "max_train_steps": 4,
-    }
 
 
 def test_training_learns_and_leaves_a_whole_checkpoint(basics, capsys, tmp_path):
@@ -171,6 +152,45 @@ def test_after_a_kill_resuming_gives_the_unbroken_runs_weights(basics, tmp_path)
     torch.testing.assert_close(state_of(broken)["weights"], state_of(tmp_path / "whole")["weights"], rtol=0, atol=0)
     for name in ("model.safetensors", "config.json"):
         assert (broken / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_run_from_the_bundled_model_resumes_after_an_upgrade_replaces_it(basics, tmp_path, monkeypatch, version):
+    habits = ["indexers", "readers", "authors", "paper_readers", "taggers"]
+    model, bundled = tiny_model(habits=habits, **state_format.FIRST_BUNDLED_CONFIG), tmp_path / "bundled"
+    model.save_pretrained(bundled)
+    monkeypatch.setattr("hybridmatch.training.settings.BUNDLED_CHECKPOINT", str(bundled))
+    monkeypatch.setattr(state_format, "FIRST_BUNDLED_CHECKSUM", checksum(model.encoder))
+    basics |= {"model_name_or_path": bundled, "checkpointing_steps": 2}
+    halfway = {}
+    with monkeypatch.context() as patch:
+        patch.setattr(OutputFolder, "save_state", lambda _, state: halfway or halfway.update(copy.deepcopy(state)))
+        train(**basics)
+    train(**basics | {"output_dir": tmp_path / "whole"})
+    if version == 1:
+        del halfway["config"], halfway["from_bundled"]
+        del halfway["identity"]["teacher"], halfway["identity"]["trained_layers"]
+    torch.save(halfway | {"format_version": version}, basics["output_dir"] / "run" / "state.pt")
+
+    tiny_model("roberta").save_pretrained(tmp_path / "other")
+    with pytest.raises(InputError, match="other starting model"):
+        train(**basics | {"model_name_or_path": tmp_path / "other"}, resume_from_checkpoint="latest")
+    upgraded = tiny_model(habits=habits, styles={"balanced": [1, 1, 1, 1, 9]}, habit_temperature=1.0)
+    upgraded.encoder.apply(lambda part: getattr(part, "reset_parameters", int)())
+    upgraded.save_pretrained(bundled)
+    train(**basics, resume_from_checkpoint="latest")
+    for name in ("model.safetensors", "config.json"):
+        assert (basics["output_dir"] / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+
+def test_only_the_top_layers_train_when_asked(basics, tmp_path):
+    model = tiny_model("minilm")
+    model.save_pretrained(tmp_path / "deep")
+    train(**basics | {"model_name_or_path": tmp_path / "deep"}, trained_layers=2)
+    after = state_of(basics["output_dir"])["weights"]
+    changed = [name for name, weights in model.state_dict().items() if not weights.equal(after[name])]
+    layers = {".".join(name.split(".")[2:4]) for name in changed if name.startswith("encoder")}
+    assert layers == {"layer.1", "layer.2"}
 
 
 def test_two_processes_give_the_weights_of_one(basics, tmp_path):

@@ -4,6 +4,8 @@ import re
 from random import Random
 
 PUNCTUATION = re.compile(r"[^\w\s]")
+SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n+")
+PERSONAL = re.compile(r"\?|\b(?:i|im|ive|me|my|anyone|someone|thanks?|please|questions?|edit)\b", re.IGNORECASE)
 MENU_ITEMS = """
     Home, About, About Us, Contact, Contact Us, News, Blog, Shop, Store, Products, Services, Pricing, Careers, Jobs,
     Help, Help Center, Support, FAQ, Search, Menu, Main Menu, Log In, Login, Sign In, Sign Up, Register, My Account,
@@ -57,6 +59,12 @@ def reshape(text: str, keyphrases: list[str], random: Random) -> tuple[str, list
         filler = random.choice(["", " "])  # OpenKP writes "dine-in" as "dinein"; others leave a space
         return strip_punctuation(text, filler), [strip_punctuation(phrase, filler) for phrase in keyphrases]
     return text, keyphrases
+
+
+def keep_statements(question: str) -> str:
+    """Plain prose on a question's subject. It shows the habit vote that a text's form calls for tags, not its topic."""
+    sentences = SENTENCE_BREAK.split(question.partition("\n\n")[2])
+    return " ".join(sentence for sentence in sentences if sentence.endswith(".") and not PERSONAL.search(sentence))
 
 
 def strip_punctuation(text: str, filler: str = " ") -> str:

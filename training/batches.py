@@ -12,6 +12,7 @@ from ..formats.text import InputError
 from .augmentation import reshape
 from .corpora import Corpus
 from .settings import Settings
+from .teacher import soft_labels
 
 NO_HABIT = -1
 # A pass of longer documents takes fewer of them, or a batch of whole papers would not fit in a laptop's memory.
@@ -21,6 +22,7 @@ TOKENS_A_DOCUMENT = 512
 class Example(NamedTuple):
     document: Document
     is_gold: np.ndarray
+    soft_labels: np.ndarray
     habit: int
 
 
@@ -33,6 +35,7 @@ class Batches(Dataset):
         self.corpora, self.builder, self.settings, self.share = corpora, builder, settings, share
         if unknown := {corpus.plan.habit for corpus in corpora} - {None, *habits}:
             raise InputError(f"The corpora name habits that the model lacks: {unknown}. It has {habits}.")
+        self.habit_count = len(habits)
         self.habits = [habits.index(corpus.plan.habit) if corpus.plan.habit else NO_HABIT for corpus in corpora]
         self.examples = [
             (number, row)
@@ -69,7 +72,7 @@ class Batches(Dataset):
         def read(text: str, keyphrases: list[str], max_windows: int | None) -> Example:
             document = self.builder.build(text, max_windows)
             is_gold = np.isin(document.phrase_keys, self.builder.vocabulary(keyphrases).keys)
-            return Example(document, is_gold, self.habits[number])
+            return Example(document, is_gold, soft_labels(document, record, self.habit_count), self.habits[number])
 
         if random.random() < self.settings.augment:
             example = read(*reshape(text, keyphrases, random), max_windows)
@@ -79,6 +82,8 @@ class Batches(Dataset):
         return example if len(example.is_gold) else read(text, keyphrases, None)  # the model needs one candidate
 
     def _collate(self, examples: list[Example]) -> dict[str, torch.Tensor]:
-        documents, labels, habits = zip(*examples, strict=True)
+        documents, labels, taught, habits = zip(*examples, strict=True)
         targets = {"labels": torch.from_numpy(np.concatenate(labels)), "habits": torch.tensor(habits)}
+        if self.settings.teacher:
+            targets["soft_labels"] = self.settings.teacher_weight * torch.from_numpy(np.concatenate(taught))
         return self.builder.collate(documents) | targets

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from huggingface_hub import EvalResult, ModelCardData
 
-from .. import BUNDLED_CHECKPOINT
 from ..configuration_hybridmatch import TASK
 from .corpora import Data
 from .loop import Trainer
@@ -14,7 +13,7 @@ from .validation import CUTOFFS
 
 SHOWN_SETTINGS = (
     "batch_size", "learning_rate", "head_learning_rate", "warmup_ratio", "weight_decay", "freeze_embeddings",
-    "max_windows", "augment", "seed",
+    "trained_layers", "max_windows", "augment", "seed",
 )  # fmt: skip
 TEMPLATE = """\
 ---
@@ -63,7 +62,7 @@ def write_card(trainer: Trainer, data: Data) -> str:
     scores = {_plain(corpus): result for corpus, result in trainer.history[trainer.best_step].scores.items()}
     source = Path(settings.model_name_or_path)
     hub_base = None if source.exists() else settings.model_name_or_path
-    is_bundled = source.resolve() == Path(BUNDLED_CHECKPOINT).resolve()
+    local_base = "the checkpoint that comes with hybridmatch" if settings.starts_from_bundled else "a local model"
     metadata = ModelCardData(
         model_name=name,
         library_name="transformers",
@@ -85,10 +84,12 @@ def write_card(trainer: Trainer, data: Data) -> str:
     )
     shown = {setting: getattr(settings, setting) for setting in SHOWN_SETTINGS}
     shown |= {"matching": trainer.model.config.matching, "loss": trainer.model.config.loss}
+    if settings.teacher:
+        shown["teacher_weight"] = settings.teacher_weight
     return TEMPLATE.format(
         metadata=metadata.to_yaml(),
         name=name,
-        base=hub_base or ("the checkpoint that comes with hybridmatch" if is_bundled else "a local model"),
+        base=hub_base or local_base,
         repository=settings.hub_model_id or name,
         corpora=_rows([_plain(corpus.plan.name), len(corpus.documents)] for corpus in data.training),
         best_step=trainer.best_step,

@@ -10,6 +10,7 @@ from datasets import Dataset
 from ..candidates import CandidateBuilder
 from ..formats.labelled import Columns
 from ..formats.text import InputError
+from .augmentation import keep_statements
 from .cache import load_file
 from .hub_datasets import OPENKP, load_hub_splits
 from .settings import Settings
@@ -17,6 +18,7 @@ from .settings import Settings
 MIN_FOUND_SHARE = 0.1
 VALIDATION_SHARE = 0.1
 MAX_CARVED_DOCUMENTS = 2000
+MIN_PASSAGE_CANDIDATES = 20
 
 
 @dataclass
@@ -29,6 +31,8 @@ class CorpusPlan:
     max_documents: int | None = None
     max_windows: int | None = None
     skip_ids: str | None = None  # leave the documents whose ids start so out of training
+    taught: bool = True  # whether a --teacher ranks its phrases
+    statements_only: bool = False  # keep just the impersonal statements of forum questions, without their labels
 
 
 @dataclass
@@ -91,12 +95,23 @@ def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float:
             "--keyphrases_column and --keyphrase_separator."
         )
     corpus.documents = documents.select(np.flatnonzero(found))
+    if plan.statements_only:
+        statements = corpus.documents.map(_as_statements, input_columns="text")
+        corpus.documents = statements.filter(_is_a_passage, input_columns="text", fn_kwargs={"builder": builder})
     return found.sum() / gold.sum()
 
 
 def _count_gold(text: str, keyphrases: list[str], builder: CandidateBuilder) -> dict[str, int]:
     gold = np.unique(builder.vocabulary(keyphrases).keys)
     return {"found": np.isin(builder.build(text).phrase_keys, gold).sum(), "gold": len(gold)}
+
+
+def _as_statements(text: str) -> dict[str, str | list[str]]:
+    return {"text": keep_statements(text), "keyphrases": []}
+
+
+def _is_a_passage(text: str, builder: CandidateBuilder) -> bool:
+    return len(builder.build(text).phrase_keys) >= MIN_PASSAGE_CANDIDATES
 
 
 def _lacks_prefix(identifier: str, prefix: str) -> bool:

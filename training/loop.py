@@ -11,6 +11,7 @@ from accelerate import Accelerator
 from datasets import Dataset
 from torch.utils.data import DataLoader
 from tqdm.auto import tqdm
+from transformers import PreTrainedModel
 
 from ..modeling_hybridmatch import HybridMatchForKeyphraseExtraction
 from ..pipeline_keyphrase import KeyphraseExtractionPipeline
@@ -20,6 +21,8 @@ from .settings import Settings
 from .validation import Validation, validate
 
 MAX_GRADIENT_NORM = 1.0
+# The fields of the config that are tuned along with a checkpoint's weights.
+MIXING_FIELDS = ("styles", "habit_temperature", "score_scale")
 
 
 class DivergedError(RuntimeError):
@@ -46,7 +49,7 @@ class Trainer:
 
         if accelerator.device.type == "cpu":
             model.set_attn_implementation("eager")  # the fused kernel's backward pass is slower on a CPU
-        model.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
+        _freeze(model.encoder, settings)
         self.wrapped_model, self.optimizer = accelerator.prepare(model, _make_optimizer(model, settings))
         self.pipeline = KeyphraseExtractionPipeline(model, device=accelerator.device)
         self.step = 0
@@ -91,6 +94,7 @@ class Trainer:
     def restore(self, state: dict[str, Any]) -> None:
         self.step, self.best_weights = state["step"], state["best_weights"]
         self.history = {step: Validation(**result) for step, result in state["history"].items()}
+        self.model.config.update(state["config"])
         self.model.load_state_dict(state["weights"])
         self.optimizer.load_state_dict(state["optimizer"])
         if self.accelerator.scaler and state["scaler"]:
@@ -99,6 +103,8 @@ class Trainer:
     def _state(self) -> dict[str, Any]:
         return {
             "step": self.step,
+            "from_bundled": self.settings.starts_from_bundled,
+            "config": {name: getattr(self.model.config, name) for name in MIXING_FIELDS},
             "weights": self.model.state_dict(),
             "optimizer": self.optimizer.state_dict(),
             "scaler": self.accelerator.scaler.state_dict() if self.accelerator.scaler else None,
@@ -144,6 +150,14 @@ def _rate_share(step: int, total_steps: int, warmup_ratio: float) -> float:
     """A linear rise to 1, then a linear fall."""
     warmup_steps = int(warmup_ratio * total_steps)
     return min((step + 1) / (warmup_steps + 1), (total_steps - step) / max(total_steps - warmup_steps, 1))
+
+
+def _freeze(encoder: PreTrainedModel, settings: Settings) -> None:
+    encoder.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
+    if settings.trained_layers:
+        layers = next(module for module in encoder.modules() if isinstance(module, torch.nn.ModuleList))
+        encoder.requires_grad_(False)
+        layers[-settings.trained_layers :].requires_grad_(True)
 
 
 def _make_optimizer(model: HybridMatchForKeyphraseExtraction, settings: Settings) -> torch.optim.Optimizer:

@@ -10,8 +10,8 @@ import torch
 
 from ..formats.text import InputError
 from ..modeling_hybridmatch import HybridMatchForKeyphraseExtraction
+from .state_format import STATE_FORMAT_VERSION, upgrade
 
-STATE_FORMAT_VERSION = 1
 # All that is not the model lives here, so that none of it is uploaded by mistake.
 RUN_FOLDER = "run"
 STATE_FILE = "state.pt"
@@ -53,7 +53,7 @@ class OutputFolder:
         state = torch.load(file, map_location="cpu", weights_only=True)
         if state["format_version"] > STATE_FORMAT_VERSION:
             raise InputError(f"{file} comes from a newer hybridmatch. Upgrade to resume it.")
-        return state
+        return upgrade(state)
 
     def save_state(self, state: dict[str, Any]) -> None:
         draft = self.run / f"{STATE_FILE}.partial"

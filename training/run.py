@@ -1,9 +1,6 @@
 """A whole training run, from the settings to the finished folder."""
 
 import json
-import zlib
-from dataclasses import asdict
-from typing import Any
 
 import torch
 from accelerate import Accelerator
@@ -18,19 +15,16 @@ from . import hub
 from .batches import Batches
 from .cache import load_file
 from .card import write_card
-from .corpora import Data, keep_learnable, load_data
+from .corpora import keep_learnable, load_data
 from .loop import Trainer
 from .output_folder import PREDICTIONS_FILE, OutputFolder
+from .resuming import identify, resume
 from .settings import Settings
-from .starting_model import count_token_rarities, load_model
+from .starting_model import checksum, count_token_rarities, load_model
+from .teacher import teach
 
 # A web corpus has a long tail of words, and tokenising one costs far more than recalling it.
 REMEMBERED_WORDS = 500_000
-# A resumed run must keep these, or it would be neither the old run nor a new one.
-FIXED_SETTINGS = (
-    "model", "encoder", "corpora", "max_windows", "augment", "batch_size", "learning_rate", "head_learning_rate",
-    "weight_decay", "warmup_ratio", "dropout", "freeze_embeddings", "seed", "best_k",
-)  # fmt: skip
 
 
 def run(settings: Settings) -> None:
@@ -55,21 +49,20 @@ def run(settings: Settings) -> None:
                 f"{corpus.plan.name}: found {found:.1%} of the gold phrases in the text; "
                 f"training on the {len(corpus.documents):,} documents that have one."
             )
-    starting_weights = zlib.crc32(
-        b"".join(weights.detach().numpy().tobytes() for weights in model.encoder.parameters())
-    )
+        sources: dict[str, object] = {"starting model": checksum(model.encoder), "teacher": None}
+        if settings.teacher:
+            teacher = teach(data.training, model.config, settings, accelerator.device)
+            sources["teacher"] = [teacher, settings.teacher_weight]
     if not is_trained:
         count_token_rarities(model, data.training, builder)
 
     share = slice(accelerator.process_index, None, accelerator.num_processes)
     batches = Batches(data.training, builder, model.config.habits, settings, share)
     trainer = Trainer(model, batches, data.validation, settings, accelerator)
-    identity = _identify(settings, data, trainer.total_steps) | {"starting model": starting_weights}
+    identity = identify(settings, data, trainer.total_steps) | sources
     state = folder.load_state(settings.resume_from_checkpoint) if settings.resume_from_checkpoint else None
     if state:
-        if changed := [name for name, value in state["identity"].items() if identity[name] != value]:
-            raise InputError(f"Can't resume: the saved run had other {', '.join(changed)}. Repeat its command.")
-        trainer.restore(state)
+        resume(trainer, state, identity)
         accelerator.print(f"Resuming after step {trainer.step}.")
 
     def save_best() -> list[str]:
@@ -107,16 +100,6 @@ def _make_accelerator(settings: Settings, folder: OutputFolder) -> Accelerator:
         project_dir=folder.run,
         kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)],
     )
-
-
-def _identify(settings: Settings, data: Data, total_steps: int) -> dict[str, Any]:
-    """What makes this run itself. The data is known by its content, so the files may move."""
-    checksum = 0
-    for documents in [corpus.documents for corpus in data.training] + list(data.validation.values()):
-        for batch in documents.iter(1000):
-            checksum = zlib.crc32(json.dumps([batch["text"], batch["keyphrases"]]).encode(), checksum)
-    chosen = asdict(settings)
-    return {name: chosen[name] for name in FIXED_SETTINGS} | {"data": checksum, "number of steps": total_steps}
 
 
 def _report(trainer: Trainer) -> None:

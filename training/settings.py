@@ -18,6 +18,7 @@ RECIPE_SECTIONS = ("model", "encoder", "corpora")
 POSITIVE = (
     "num_train_epochs", "max_train_steps", "batch_size", "per_device_train_batch_size", "learning_rate",
     "head_learning_rate", "max_windows", "max_validation_documents", "best_k", "eval_steps", "checkpointing_steps",
+    "trained_layers", "teacher_weight",
 )  # fmt: skip
 
 
@@ -51,6 +52,8 @@ class Flags:
     keyphrase_separator: str | None = option(None, "What parts a cell's keyphrases, if not ; | or a comma.")
     max_windows: int | None = option(None, "Train on only this many windows of each document.")
     augment: float = option(0.0, "The share of documents that are reshaped to look like web text.")
+    teacher: str | None = option(None, "A HybridMatch checkpoint whose rankings are learned beside the labels.")
+    teacher_weight: float = option(0.5, "What each of the teacher's habits counts for, where the labels count for 1.")
 
     num_train_epochs: float = option(3.0, "Passes over the data.")
     max_train_steps: int | None = option(None, "The number of updates. Overrides --num_train_epochs.")
@@ -62,6 +65,7 @@ class Flags:
     warmup_ratio: float = option(0.1, "The share of the updates that warm up.")
     dropout: float | None = option(None, "The encoder's dropout, if not its own. 0 is much faster on a CPU.")
     freeze_embeddings: bool = option(False, "Leave the encoder's token embeddings as they are.")
+    trained_layers: int | None = option(None, "Train only this many of the encoder's top layers, which is faster.")
     mixed_precision: str = option("auto", "auto takes what the hardware has.", choices=["auto", "no", "bf16", "fp16"])
     seed: int = option(0, "Seeds the new weights, the order, the augmentation and dropout.")
     dataloader_num_workers: int | None = option(None, "Processes that prepare batches: none on a CPU, 4 for a GPU.")
@@ -97,6 +101,10 @@ class Settings(Flags):
             raise InputError(f"--seed must be 0 or more, not {self.seed}.")
         if self.train_file and self.dataset_name:
             raise InputError("Give --train_file or --dataset_name, not both.")
+
+    @property
+    def starts_from_bundled(self) -> bool:
+        return Path(self.model_name_or_path).resolve() == Path(BUNDLED_CHECKPOINT).resolve()
 
 
 def parse_settings(arguments: Sequence[str] | None = None) -> Settings:

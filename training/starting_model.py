@@ -1,5 +1,6 @@
 """The model that a run starts from."""
 
+import zlib
 from dataclasses import fields
 from typing import Any
 
@@ -40,6 +41,10 @@ def load_model(settings: Settings) -> tuple[HybridMatchForKeyphraseExtraction, b
             f"{name} lacks a tokenizer, or weights that the recipe's `model` needs. Start from an encoder."
         )
     return model, True
+
+
+def checksum(module: torch.nn.Module) -> int:
+    return zlib.crc32(b"".join(weights.detach().cpu().numpy().tobytes() for weights in module.parameters()))
 
 
 def _encoder_overrides(config: PreTrainedConfig, settings: Settings) -> dict[str, Any]:

@@ -1,0 +1,105 @@
+import gzip
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from datasets import Dataset
+from runs import state_of, train
+from tiny import labelled_documents, phrases, tiny_model, write_lines
+from transformers import pipeline
+
+from hybridmatch import CandidateBuilder
+from hybridmatch.formats.text import InputError
+from hybridmatch.training.augmentation import keep_statements
+from hybridmatch.training.corpora import Corpus, CorpusPlan
+from hybridmatch.training.teacher import Teacher, soft_labels
+
+TWO_HABITS = {"habits": ["a", "b"], "styles": {"balanced": [1, 1], "a": [1, 0], "b": [0, 1]}}
+TEXTS = ["Wild yeast and jazz near old towns.", "...", "A coral reef, a solar panel, and a coral reef."]
+
+
+def builder_of(model):
+    return CandidateBuilder(model.tokenizer, model.config)
+
+
+def test_each_habits_logits_are_those_of_a_style_with_it_alone():
+    model = tiny_model(**TWO_HABITS)
+    builder = builder_of(model)
+    inputs = builder.collate([builder.build(text) for text in TEXTS[::2]])
+    alone = torch.stack([model(**inputs, style=habit).logits for habit in "ab"], -1)
+    torch.testing.assert_close(model(**inputs, output_habit_logits=True).habit_logits, alone)
+
+
+def test_soft_labels_cross_tokenizers_and_outlast_reshaping(tmp_path):
+    tiny_model("roberta", habits=["b"]).save_pretrained(tmp_path)
+    student = tiny_model(**TWO_HABITS)
+    teacher = Teacher(str(tmp_path), student.config, torch.device("cpu"))
+    taught = teacher.label(Corpus(CorpusPlan("texts"), Dataset.from_dict({"text": TEXTS})), None)
+    assert taught[1]["taught_keys"] == []
+
+    builder = builder_of(student)
+    document = builder.build(f"Log in\n\n{TEXTS[2].upper()}")
+    labels = soft_labels(document, taught[2], habit_count=2)
+    best, menu = builder.vocabulary([teacher.pipeline(TEXTS[2])[0]["keyphrase"], "log"]).keys
+    assert labels.sum(0) == pytest.approx([0, 1])
+    assert document.phrase_keys[labels[:, 1].argmax()] == best
+    assert labels[document.phrase_keys == menu].tolist() == [[0, 0]]
+
+
+def test_a_student_learns_what_only_its_teacher_knows(basics, tmp_path, monkeypatch):
+    train(**basics | {"output_dir": tmp_path / "teacher", "max_train_steps": 40})
+    documents = list(labelled_documents(70))
+    misled = write_lines(tmp_path / "m.jsonl", [d | {"keyphrases": d["text"].split()[:1]} for d in documents])
+    basics |= {"train_file": misled, "validation_file": basics["train_file"], "max_train_steps": 40}
+
+    def found(folder, **settings):
+        train(**basics | {"output_dir": tmp_path / folder} | settings)
+        model = tiny_model()
+        model.load_state_dict(state_of(tmp_path / folder)["weights"])
+        tops = pipeline("keyphrase-extraction", model=model)([d["text"] for d in documents], top_k=1)
+        return np.mean([phrases(top)[0] in d["keyphrases"] for top, d in zip(tops, documents, strict=True)])
+
+    taught = {"teacher": tmp_path / "teacher", "teacher_weight": 10}
+    assert found("alone") < 0.2 < 0.8 < found("taught", **taught)
+
+    monkeypatch.setattr(Teacher, "_rank", lambda *_, **__: pytest.fail("the teacher's rankings were not cached"))
+    with pytest.raises(InputError, match="other teacher"):
+        found("taught", **taught | {"teacher_weight": 1}, resume_from_checkpoint="latest")
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"), [(TWO_HABITS, "must be among the model's"), ({"matching": "paper"}, "both need")]
+)
+def test_a_teacher_that_does_not_fit_is_refused(basics, tmp_path, fields, message):
+    tiny_model(**fields).save_pretrained(tmp_path / "teacher")
+    with pytest.raises(InputError, match=message):
+        train(**basics, teacher=tmp_path / "teacher")
+
+
+def test_statements_are_what_is_left_of_a_question_without_its_asker():
+    question = "Dense bread.\n\nMy loaf is flat. Rye has little gluten. Why?\nIt rises slowly. Thanks for any help."
+    assert keep_statements(question) == "Rye has little gluten. It rises slowly."
+
+
+def test_a_recipe_mixes_taught_untaught_and_unlabelled_corpora(encoder, checkpoint, tmp_path):
+    questions = [d | {"text": f"Why?\n\n{d['text']} Can I?"} for d in labelled_documents(30)]
+    (tmp_path / "one").mkdir()
+    lines = Path(write_lines(tmp_path / "lines", questions)).read_bytes()
+    (tmp_path / "one" / "train.jsonl.gz").write_bytes(gzip.compress(lines))
+    recipe = {
+        "model": {"habits": ["tags", "default"], "styles": {"balanced": [1, 1]}},
+        "corpora": [
+            {"name": "one", "habit": "tags", "taught": False},
+            {"name": "one", "habit": "default", "statements_only": True},
+        ],
+    }
+    (tmp_path / "mix.yaml").write_text(json.dumps(recipe))
+    settings = {"recipe": tmp_path / "mix.yaml", "data_dir": tmp_path, "output_dir": tmp_path / "out"}
+    train(**settings, model_name_or_path=encoder, teacher=checkpoint, max_train_steps=40)
+
+    extract = pipeline("keyphrase-extraction", model=str(tmp_path / "out"))
+    texts = [questions[0]["text"], keep_statements(questions[0]["text"])]
+    output = extract.model(**extract.builder.collate([extract.builder.build(text) for text in texts]))
+    assert output.scale_inputs[[0, -1], 2:].argmax(-1).tolist() == [0, 1]
