@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 from transformers import initialization as init
 from transformers.utils import ModelOutput, cached_file
@@ -200,9 +201,10 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
             states = encoder(input_ids=batch.input_ids[rows, :width], attention_mask=attention_mask[rows, :width])[0]
             owners = batch.token_words[rows, : states.shape[1]].flatten()
             in_word = (owners >= 0).nonzero()[:, 0]
-            tokens = states.flatten(0, 1).index_select(0, in_word)
-            words.index_add_(0, owners[in_word], self.scorer.narrow(tokens.to(dtype)).to(dtype))
-        return words.div_(batch.token_words[batch.token_words >= 0].bincount()[:, None])
+            present, sizes = owners[in_word].unique_consecutive(return_counts=True)  # no word spans two windows
+            means = embedding_bag(in_word, states.flatten(0, 1).to(dtype), sizes.cumsum(0) - sizes, mode="mean")
+            words.index_copy_(0, present, self.scorer.narrow(means).to(dtype))
+        return words
 
 
 def plan_passes(encoder: nn.Module, attention_mask: Tensor) -> list[tuple[Tensor, int]]:

@@ -36,17 +36,19 @@ class OnnxEncoder(nn.Module):
         options = runtime.SessionOptions()
         options.intra_op_num_threads = 1
         self.session = runtime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        self.hidden_size = encoder.config.hidden_size
         self.threads = ThreadPoolExecutor(torch.get_num_threads())
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor]:
-        windows = [
-            ids[None, :size] for ids, size in zip(input_ids.numpy(), attention_mask.sum(1).tolist(), strict=True)
-        ]
-        states = self.threads.map(self._encode, windows)
-        return (nn.utils.rnn.pad_sequence([torch.from_numpy(state[0]) for state in states], batch_first=True),)
+        states = np.zeros((*input_ids.shape, self.hidden_size), np.float32)
+        windows, sizes = input_ids.numpy(), attention_mask.sum(1).tolist()
 
-    def _encode(self, window: np.ndarray) -> np.ndarray:
-        return self.session.run(None, {"input_ids": window})[0]
+        def encode(row: int) -> None:
+            states[row, : sizes[row]] = self.session.run(None, {"input_ids": windows[row, None, : sizes[row]]})[0][0]
+
+        # The longest go first, so that the cores finish together.
+        list(self.threads.map(encode, np.argsort(sizes)[::-1]))
+        return (torch.from_numpy(states),)
 
 
 class _LastHiddenState(nn.Module):
