@@ -1,7 +1,8 @@
 """Which phrases would only repeat, or break up, what has been said better."""
 
 from .candidates import Document
-from .words import Trait, has, previous
+from .english import fold
+from .words import HYPHEN, Trait, has, previous
 
 Span = tuple[int, int]  # in words
 
@@ -48,4 +49,4 @@ class Redundancy:
 
     def _closed_up(self, span: Span) -> str:
         text = self.document.text[self.document.word_starts[span[0]] : self.document.word_ends[span[1] - 1]]
-        return "".join(text.casefold().replace("-", " ").split())
+        return "".join(map(fold, HYPHEN.sub(" ", text).split()))

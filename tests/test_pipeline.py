@@ -99,6 +99,7 @@ def test_variants_are_one_phrase_shown_as_written(extract):
         ("the wild yeast, or any yeast", ["wild yeast", "yeast"], 2),
         ("so Marie Curie won, and Curie left", ["Marie Curie", "Curie"], 1),
         ("policy making, or policymaking", ["policy making", "policymaking"], 1),
+        ("multi-agent systems, or a multiagent system", ["multi-agent systems", "multiagent system"], 1),
         ("on the New Madrid Fault", ["Madrid Fault"], 0),
     ],
 )
