@@ -105,7 +105,7 @@ def _add_benchmark(parser: argparse.ArgumentParser) -> None:
 def _add_speed(parser: argparse.ArgumentParser) -> None:
     ours = ",".join(f"hybridmatch{variant},encoder of hybridmatch{variant}" for variant in ("", ":float32", ":onnx"))
     _flag(parser, "systems", "as for benchmark (%(default)s)", type=names, default=f"{ours},keybert,yake")
-    _flag(parser, "rounds", "how often each system runs (3)", type=count, default=3, metavar="N")
+    _flag(parser, "rounds", "how many turns the documents are shared among (3)", type=count, default=3, metavar="N")
 
 
 def _add_audit(parser: argparse.ArgumentParser) -> None:

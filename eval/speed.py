@@ -1,5 +1,6 @@
 """Time extractors side by side. Each lives in a process of its own, and they run in turn, one at a time."""
 
+import math
 import resource
 import sys
 import time
@@ -28,7 +29,12 @@ _pipeline = cache(load_checkpoint)
 
 
 def compare(names: list[str], documents: list[Document], rounds: int) -> Iterator[dict[str, Any]]:
-    """For each system, its median speed over the rounds, its latency, its process's peak memory and its F1@5."""
+    """For each system, its speed, its latency, its process's peak memory and its F1@5.
+
+    Each round has a share of the documents, because a system that remembers words is faster on a text that it has read.
+    """
+    size = math.ceil(len(documents) / rounds)
+    shares = [documents[start : start + size] for start in range(0, len(documents), size)]
     with ExitStack() as stack:
         workers = {name: stack.enter_context(ProcessPoolExecutor(1, get_context("spawn"))) for name in names}
 
@@ -37,16 +43,17 @@ def compare(names: list[str], documents: list[Document], rounds: int) -> Iterato
 
         for name in names:
             run(name, documents[:WARM_UP_DOCUMENTS])
-        runs = [{name: run(name, documents) for name in names} for _ in range(rounds)]
+        runs = [{name: run(name, share) for name in names} for share in shares]
         protocol = PROTOCOLS["promptrank"]
         for name in names:
             row = {
                 "system": name,
-                "documents_per_second": len(documents) / median(timed[name][0] for timed in runs),
+                "documents_per_second": len(documents) / sum(timed[name][0] for timed in runs),
                 "latency_ms": 1000 * median(run(name, [document])[0] for document in documents[:LATENCY_DOCUMENTS]),
                 "peak_memory_mb": workers[name].submit(peak_memory_mb).result(),
             }
-            if (predictions := runs[0][name][1]) is not None:
+            if not name.startswith(ENCODER_PREFIX):
+                predictions = [phrases for timed in runs for phrases in timed[name][1]]
                 row["f1@5"] = point_scores(predictions, gold_of(documents, protocol), protocol)["f1@5"]
             yield row
 

@@ -54,7 +54,7 @@ def test_baselines_return_whole_terms(baseline):
 
 def test_speed(command, checkpoint, corpus):
     systems = f"{checkpoint},encoder of {checkpoint}"
-    out = command("speed", corpus, "--systems", systems, "--rounds", "1", "--format", "jsonl", "--plot", "a.svg")[1]
+    out = command("speed", corpus, "--systems", systems, "--rounds", "4", "--format", "jsonl", "--plot", "a.svg")[1]
     ours, encoder = read_lines(out)
     assert set(ours) - set(encoder) == {"f1@5"}
     assert all(ours[key] > 0 for key in ("documents_per_second", "latency_ms", "peak_memory_mb"))
