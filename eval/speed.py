@@ -43,13 +43,15 @@ def compare(names: list[str], documents: list[Document], rounds: int) -> Iterato
 
         for name in names:
             run(name, documents[:WARM_UP_DOCUMENTS])
+        unread = documents[-LATENCY_DOCUMENTS:]
+        latencies = {name: median(run(name, [document])[0] for document in unread) for name in names}
         runs = [{name: run(name, share) for name in names} for share in shares]
         protocol = PROTOCOLS["promptrank"]
         for name in names:
             row = {
                 "system": name,
                 "documents_per_second": len(documents) / sum(timed[name][0] for timed in runs),
-                "latency_ms": 1000 * median(run(name, [document])[0] for document in documents[:LATENCY_DOCUMENTS]),
+                "latency_ms": 1000 * latencies[name],
                 "peak_memory_mb": workers[name].submit(peak_memory_mb).result(),
             }
             if not name.startswith(ENCODER_PREFIX):

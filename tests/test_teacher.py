@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from accelerate import Accelerator
 from datasets import Dataset
 from runs import state_of, train
 from tiny import labelled_documents, phrases, tiny_model, write_lines
@@ -13,7 +14,7 @@ from transformers import pipeline
 from hybridmatch import CandidateBuilder
 from hybridmatch.formats.text import InputError
 from hybridmatch.training.augmentation import keep_statements
-from hybridmatch.training.corpora import Corpus, CorpusPlan
+from hybridmatch.training.corpora import Corpus, CorpusPlan, keep_learnable
 from hybridmatch.training.teacher import Teacher, soft_labels
 
 TWO_HABITS = {"habits": ["a", "b"], "styles": {"balanced": [1, 1], "a": [1, 0], "b": [0, 1]}}
@@ -33,9 +34,9 @@ def test_each_habits_logits_are_those_of_a_style_with_it_alone():
 
 
 def test_soft_labels_cross_tokenizers_and_outlast_reshaping(tmp_path):
-    tiny_model("roberta", habits=["b"]).save_pretrained(tmp_path)
+    tiny_model("roberta", habits=["b"]).bfloat16().save_pretrained(tmp_path)
     student = tiny_model(**TWO_HABITS)
-    teacher = Teacher(str(tmp_path), student.config, torch.device("cpu"))
+    teacher = Teacher(str(tmp_path), student.config, Accelerator())
     taught = teacher.label(Corpus(CorpusPlan("texts"), Dataset.from_dict({"text": TEXTS})), None)
     assert taught[1]["taught_keys"] == []
 
@@ -65,7 +66,7 @@ def test_a_student_learns_what_only_its_teacher_knows(basics, tmp_path, monkeypa
     assert found("alone") < 0.2 < 0.8 < found("taught", **taught)
 
     monkeypatch.setattr(Teacher, "_rank", lambda *_, **__: pytest.fail("the teacher's rankings were not cached"))
-    with pytest.raises(InputError, match="other teacher"):
+    with pytest.raises(InputError, match="other teacher_weight"):
         found("taught", **taught | {"teacher_weight": 1}, resume_from_checkpoint="latest")
 
 
@@ -76,6 +77,28 @@ def test_a_teacher_that_does_not_fit_is_refused(basics, tmp_path, fields, messag
     tiny_model(**fields).save_pretrained(tmp_path / "teacher")
     with pytest.raises(InputError, match=message):
         train(**basics, teacher=tmp_path / "teacher")
+
+
+def test_the_same_weights_with_another_config_are_another_teacher(tmp_path):
+    fingerprints = []
+    for number, prunes in enumerate([True, True, False]):
+        model = tiny_model(prune_candidates=prunes)
+        model.save_pretrained(tmp_path / str(number))
+        fingerprints.append(Teacher(str(tmp_path / str(number)), model.config, Accelerator()).fingerprint)
+    assert fingerprints[0] == fingerprints[1] != fingerprints[2]
+
+
+def test_a_teacher_must_exist_and_is_never_overwritten(basics, checkpoint):
+    with pytest.raises(InputError, match="no such folder"):
+        train(**basics, teacher="./missing")
+    with pytest.raises(InputError, match="would overwrite it"):
+        train(**basics | {"output_dir": checkpoint}, teacher=checkpoint, overwrite_output_dir=True)
+
+
+def test_a_corpus_without_statements_is_refused():
+    corpus = Corpus(CorpusPlan("plain", statements_only=True), Dataset.from_list(list(labelled_documents(3))))
+    with pytest.raises(InputError, match="statements_only leaves no text"):
+        keep_learnable(corpus, builder_of(tiny_model()))
 
 
 def test_statements_are_what_is_left_of_a_question_without_its_asker():

@@ -160,7 +160,7 @@ def test_a_run_from_the_bundled_model_resumes_after_an_upgrade_replaces_it(basic
     model, bundled = tiny_model(habits=habits, **state_format.FIRST_BUNDLED_CONFIG), tmp_path / "bundled"
     model.save_pretrained(bundled)
     monkeypatch.setattr("hybridmatch.training.settings.BUNDLED_CHECKPOINT", str(bundled))
-    monkeypatch.setattr(state_format, "FIRST_BUNDLED_CHECKSUM", checksum(model.encoder))
+    monkeypatch.setattr(state_format, "FIRST_BUNDLED_CHECKSUM", checksum(model.encoder.parameters()))
     basics |= {"model_name_or_path": bundled, "checkpointing_steps": 2}
     halfway = {}
     with monkeypatch.context() as patch:
@@ -169,12 +169,19 @@ def test_a_run_from_the_bundled_model_resumes_after_an_upgrade_replaces_it(basic
     train(**basics | {"output_dir": tmp_path / "whole"})
     if version == 1:
         del halfway["config"], halfway["from_bundled"]
-        del halfway["identity"]["teacher"], halfway["identity"]["trained_layers"]
+        for name in ("teacher", "teacher_weight", "trained_layers"):
+            del halfway["identity"][name]
     torch.save(halfway | {"format_version": version}, basics["output_dir"] / "run" / "state.pt")
 
     tiny_model("roberta").save_pretrained(tmp_path / "other")
     with pytest.raises(InputError, match="other starting model"):
         train(**basics | {"model_name_or_path": tmp_path / "other"}, resume_from_checkpoint="latest")
+    model.config.habit_temperature = 5.0
+    model.save_pretrained(tmp_path / "edited")
+    elsewhere = {"model_name_or_path": tmp_path / "edited", "output_dir": tmp_path / "elsewhere"}
+    train(**basics | elsewhere, resume_from_checkpoint=basics["output_dir"])
+    assert json.loads((tmp_path / "elsewhere" / "config.json").read_text())["habit_temperature"] == 5.0
+
     upgraded = tiny_model(habits=habits, styles={"balanced": [1, 1, 1, 1, 9]}, habit_temperature=1.0)
     upgraded.encoder.apply(lambda part: getattr(part, "reset_parameters", int)())
     upgraded.save_pretrained(bundled)
@@ -191,6 +198,8 @@ def test_only_the_top_layers_train_when_asked(basics, tmp_path):
     changed = [name for name, weights in model.state_dict().items() if not weights.equal(after[name])]
     layers = {".".join(name.split(".")[2:4]) for name in changed if name.startswith("encoder")}
     assert layers == {"layer.1", "layer.2"}
+    with pytest.raises(InputError, match="no 2 separate top layers"):
+        train(**basics | {"output_dir": tmp_path / "shallow"}, trained_layers=2)
 
 
 def test_two_processes_give_the_weights_of_one(basics, tmp_path):
@@ -198,6 +207,7 @@ def test_two_processes_give_the_weights_of_one(basics, tmp_path):
     model.config.encoder_config.update({"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0})
     model.save_pretrained(tmp_path / "start")
     basics |= {"model_name_or_path": tmp_path / "start", "batch_size": 7, "per_device_train_batch_size": 3}
+    basics["teacher"] = tmp_path / "start"
     launch = (
         "import accelerate, runpy, sys; accelerate.debug_launcher(runpy.run_path, (sys.argv.pop(1), None, '__main__'))"
     )

@@ -76,7 +76,8 @@ class Batches(Dataset):
 
         if random.random() < self.settings.augment:
             example = read(*reshape(text, keyphrases, random), max_windows)
-            if example.is_gold.any():  # reshaping may take away the only gold phrase
+            # Reshaping may take away the only gold phrase, or an unlabelled text's only candidate.
+            if example.is_gold.any() if keyphrases else len(example.is_gold):
                 return example
         example = read(text, keyphrases, max_windows)
         return example if len(example.is_gold) else read(text, keyphrases, None)  # the model needs one candidate

@@ -98,6 +98,8 @@ def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float:
     if plan.statements_only:
         statements = corpus.documents.map(_as_statements, input_columns="text")
         corpus.documents = statements.filter(_is_a_passage, input_columns="text", fn_kwargs={"builder": builder})
+        if not len(corpus.documents):
+            raise InputError(f"{plan.name}: statements_only leaves no text. It reads what follows a blank line.")
     return found.sum() / gold.sum()
 
 

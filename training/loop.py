@@ -13,6 +13,7 @@ from torch.utils.data import DataLoader
 from tqdm.auto import tqdm
 from transformers import PreTrainedModel
 
+from ..formats.text import InputError
 from ..modeling_hybridmatch import HybridMatchForKeyphraseExtraction
 from ..pipeline_keyphrase import KeyphraseExtractionPipeline
 from .batches import Batches
@@ -94,7 +95,6 @@ class Trainer:
     def restore(self, state: dict[str, Any]) -> None:
         self.step, self.best_weights = state["step"], state["best_weights"]
         self.history = {step: Validation(**result) for step, result in state["history"].items()}
-        self.model.config.update(state["config"])
         self.model.load_state_dict(state["weights"])
         self.optimizer.load_state_dict(state["optimizer"])
         if self.accelerator.scaler and state["scaler"]:
@@ -155,9 +155,13 @@ def _rate_share(step: int, total_steps: int, warmup_ratio: float) -> float:
 def _freeze(encoder: PreTrainedModel, settings: Settings) -> None:
     encoder.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
     if settings.trained_layers:
-        layers = next(module for module in encoder.modules() if isinstance(module, torch.nn.ModuleList))
+        count, depth = settings.trained_layers, encoder.config.num_hidden_layers
+        stacks = [part for part in encoder.modules() if isinstance(part, torch.nn.ModuleList) and len(part) == depth]
+        if not stacks or count > depth:
+            raise InputError(f"--trained_layers is {count}, but this encoder has no {count} separate top layers.")
         encoder.requires_grad_(False)
-        layers[-settings.trained_layers :].requires_grad_(True)
+        for stack in stacks:
+            stack[-count:].requires_grad_(True)
 
 
 def _make_optimizer(model: HybridMatchForKeyphraseExtraction, settings: Settings) -> torch.optim.Optimizer:

@@ -13,7 +13,8 @@ from .settings import Settings
 # A resumed run must keep these, or it would be neither the old run nor a new one.
 FIXED_SETTINGS = (
     "model", "encoder", "corpora", "max_windows", "augment", "batch_size", "learning_rate", "head_learning_rate",
-    "weight_decay", "warmup_ratio", "dropout", "freeze_embeddings", "trained_layers", "seed", "best_k",
+    "weight_decay", "warmup_ratio", "dropout", "freeze_embeddings", "trained_layers", "teacher_weight", "seed",
+    "best_k",
 )  # fmt: skip
 
 
@@ -32,6 +33,7 @@ def resume(trainer: Trainer, state: dict[str, Any], identity: dict[str, Any]) ->
     if state["from_bundled"] and trainer.settings.starts_from_bundled:
         # An upgrade may have replaced the bundled checkpoint. The state has the weights and the config that count.
         changed = [name for name in changed if name != "starting model"]
+        trainer.model.config.update(state["config"])
     if changed:
         raise InputError(f"Can't resume: the saved run had other {', '.join(changed)}. Repeat its command.")
     trainer.restore(state)

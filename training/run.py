@@ -1,6 +1,7 @@
 """A whole training run, from the settings to the finished folder."""
 
 import json
+from pathlib import Path
 
 import torch
 from accelerate import Accelerator
@@ -33,6 +34,8 @@ def run(settings: Settings) -> None:
     if settings.batch_size < accelerator.num_processes:
         raise InputError(f"--batch_size must be at least the number of processes, {accelerator.num_processes}.")
     folder.check(settings.overwrite_output_dir, settings.resume_from_checkpoint)
+    if settings.teacher and settings.teacher.startswith((".", "/")) and not Path(settings.teacher).is_dir():
+        raise InputError(f"--teacher {settings.teacher}: there is no such folder. `--recipe teacher` trains ours.")
     if settings.push_to_hub:
         settings.hub_model_id = hub.check_access(settings)
 
@@ -49,10 +52,8 @@ def run(settings: Settings) -> None:
                 f"{corpus.plan.name}: found {found:.1%} of the gold phrases in the text; "
                 f"training on the {len(corpus.documents):,} documents that have one."
             )
-        sources: dict[str, object] = {"starting model": checksum(model.encoder), "teacher": None}
-        if settings.teacher:
-            teacher = teach(data.training, model.config, settings, accelerator.device)
-            sources["teacher"] = [teacher, settings.teacher_weight]
+    sources: dict[str, object] = {"starting model": checksum(model.encoder.parameters())}
+    sources["teacher"] = teach(data.training, model.config, settings, accelerator) if settings.teacher else None
     if not is_trained:
         count_token_rarities(model, data.training, builder)
 

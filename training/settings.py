@@ -53,7 +53,7 @@ class Flags:
     max_windows: int | None = option(None, "Train on only this many windows of each document.")
     augment: float = option(0.0, "The share of documents that are reshaped to look like web text.")
     teacher: str | None = option(None, "A HybridMatch checkpoint whose rankings are learned beside the labels.")
-    teacher_weight: float = option(0.5, "What each of the teacher's habits counts for, where the labels count for 1.")
+    teacher_weight: float = option(1.0, "What each of the teacher's habits counts for, where the labels count for 1.")
 
     num_train_epochs: float = option(3.0, "Passes over the data.")
     max_train_steps: int | None = option(None, "The number of updates. Overrides --num_train_epochs.")
@@ -101,6 +101,8 @@ class Settings(Flags):
             raise InputError(f"--seed must be 0 or more, not {self.seed}.")
         if self.train_file and self.dataset_name:
             raise InputError("Give --train_file or --dataset_name, not both.")
+        if self.teacher and Path(self.teacher).resolve() == Path(self.output_dir).resolve():
+            raise InputError("--output_dir is the teacher's folder, and the student would overwrite it.")
 
     @property
     def starts_from_bundled(self) -> bool:

@@ -1,11 +1,13 @@
 """The model that a run starts from."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from transformers import AutoConfig, PreTrainedConfig
 
 from ..candidates import CandidateBuilder
@@ -34,7 +36,7 @@ def load_model(settings: Settings) -> tuple[HybridMatchForKeyphraseExtraction, b
         model, report = HybridMatchForKeyphraseExtraction.from_pretrained(
             name, config=config, dtype=torch.float32, output_loading_info=True
         )
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise InputError(f"Can't start from {name}: {error}") from error
     if report["missing_keys"] or model.tokenizer is None:
         raise InputError(
@@ -43,8 +45,8 @@ def load_model(settings: Settings) -> tuple[HybridMatchForKeyphraseExtraction, b
     return model, True
 
 
-def checksum(module: torch.nn.Module) -> int:
-    return zlib.crc32(b"".join(weights.detach().cpu().numpy().tobytes() for weights in module.parameters()))
+def checksum(tensors: Iterable[torch.Tensor]) -> int:
+    return zlib.crc32(b"".join(tensor.detach().float().cpu().numpy().tobytes() for tensor in tensors))
 
 
 def _encoder_overrides(config: PreTrainedConfig, settings: Settings) -> dict[str, Any]:

@@ -16,10 +16,9 @@ def upgrade(state: dict[str, Any]) -> dict[str, Any]:
     if state["format_version"] > 1:
         return state
     identity = state["identity"]
-    from_bundled = identity["starting model"] == FIRST_BUNDLED_CHECKSUM
     return state | {
         "format_version": 2,
-        "from_bundled": from_bundled,
-        "config": FIRST_BUNDLED_CONFIG | identity["model"] if from_bundled else {},
+        "from_bundled": identity["starting model"] == FIRST_BUNDLED_CHECKSUM,
+        "config": FIRST_BUNDLED_CONFIG | identity["model"],
         "identity": identity | {"trained_layers": None, "teacher": None},
     }

@@ -1,4 +1,4 @@
-# The bundled checkpoint. docs/model.md says where each corpus comes from.
+# A three-layer model from the labels alone; `distilled` builds on it. docs/model.md says where each corpus comes from.
 model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
 encoder:
   num_hidden_layers: 3

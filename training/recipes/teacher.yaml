@@ -1,4 +1,4 @@
-# The deep model that the default recipe learns from. It has the two habits for which labels are scarce.
+# The deep model that the `distilled` recipe learns from. It has the two habits for which labels are scarce.
 model_name_or_path: sentence-transformers/all-mpnet-base-v2
 model:
   habits: [indexers, readers]
