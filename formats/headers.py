@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from .text import InputError
+
 HEADER_SEARCH_ROWS = 30
 MAX_TITLE_ROWS = 4
 ID_COLUMN = re.compile(r"(?:doc|document|ticket|issue|article|post|case)?(?:id|key|number|no)|url")
@@ -39,3 +41,16 @@ def find_header(rows: list[Cells], expected: set[str]) -> tuple[bool, int, int]:
             header_line, header = line, names
             break
     return not expected.isdisjoint(header), len(header), header_line
+
+
+def check_header(cells: list[str], expected: set[str]) -> None:
+    named = [cell for cell in cells if column_key(cell)]
+    names = list(map(column_key, named))
+    if repeated := sorted({name for name in names if name in expected and names.count(name) > 1}):
+        raise InputError(f"the header has more than one column named {', '.join(repeated)}")
+    # In a bare list of texts, the first would be lost as the header.
+    if len(named) == 1 and names[0] not in expected and len(named[0].split()) > 1:
+        raise InputError(
+            f"is its first row, {named[0][:40]!r}, a text or the column's name? "
+            'Put a row that says "text" above it, or name the column with --text-column'
+        )

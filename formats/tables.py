@@ -15,7 +15,7 @@ import pyarrow
 import pyarrow.parquet
 from python_calamine import CalamineError, CalamineWorkbook
 
-from .headers import HEADER_SEARCH_ROWS, Cells, column_key, find_header
+from .headers import HEADER_SEARCH_ROWS, Cells, check_header, column_key, find_header
 from .text import NOT_TEXT, InputError, open_text
 
 DELIMITERS = ",;\t|"
@@ -162,8 +162,7 @@ def _name_cells(rows: Iterable[Cells | Row], header_line: int, expected: set[str
         line, cells = row
         if line == header_line:
             names = [column_key(cell) for cell in cells]
-            if repeated := sorted({name for name in names if name in expected and names.count(name) > 1}):
-                raise InputError(f"the header has more than one column named {', '.join(repeated)}")
+            check_header(cells, expected)
         elif line < header_line or not any(str(cell).strip() for cell in cells):
             continue
         elif any(str(cell).strip() for cell in cells[len(names) :]):

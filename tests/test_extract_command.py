@@ -62,6 +62,16 @@ def test_columns_are_found_or_listed(cli):
     assert read_lines(out)[0]["text"] == "Bread\n\nWild yeast"
 
 
+def test_a_list_without_a_header_never_loses_its_first_text(cli):
+    Path("a.csv").write_text("Printer jams\nWild yeast\n")
+    status, out, err = cli("a.csv")
+    assert (status, out) == (1, "")
+    assert "'Printer jams', a text or the column's name?" in err
+    assert ids(cli("a.csv", "--text-column", "printer jams", "--format", "jsonl")[1]) == ["a.csv:2"]
+    Path("b.csv").write_text("Feedback\nPrinter jams\nWild yeast\n")
+    assert ids(cli("b.csv", "--format", "jsonl")[1]) == ["b.csv:2", "b.csv:3"]
+
+
 def test_options_are_flags(cli):
     Path("a.txt").write_text(TEXT)
     Path("terms.txt").write_text("bread\nflour\nwild yeast\n")
