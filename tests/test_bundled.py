@@ -46,6 +46,22 @@ def test_keywords_are_shorter_than_phrases(bundled):
     assert len(keywords.split()) < len(descriptive.split())
 
 
+def test_the_form_of_a_text_sets_its_style_and_the_subject_does_not(bundled):
+    prose = (
+        "A cast iron skillet holds heat far longer than a thin steel pan. The seasoning is a layer of baked vegetable "
+        "oil, and it keeps fried eggs from sticking. Tomato sauce and other acidic foods wear that layer away."
+    )
+    question = (
+        "How long can I keep chicken stock in the freezer?\n\nI made a big pot of stock from a roast chicken last "
+        "month and put it in plastic tubs. Is it still safe to use for soup, or does freezing only slow things down?"
+    )
+    descriptive, tags = lowered(bundled(prose)), lowered(bundled(question))
+    assert "cast iron skillet" in descriptive
+    assert sum(" " in phrase for phrase in descriptive) >= 4
+    assert "freezing" in tags
+    assert sum(" " in phrase for phrase in tags) <= 2
+
+
 def test_diversity_brings_other_words(bundled):
     def repeats(diversity):
         words = " ".join(phrases(bundled(EXAMPLE, top_k=8, diversity=diversity))).lower().split()
