@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 OURS, OTHERS = "#1f63b5", "#7b8594"
 
@@ -30,6 +31,8 @@ def plot_speed(rows: list[dict[str, Any]], path: str) -> None:
             label.set_parse_math(False)
         axes.set_title(corpus, parse_math=False)
         axes.set(xscale="log", xlabel="Documents a second", ylabel="F1@5 (%)")
+        axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
+        axes.xaxis.set_major_formatter("{x:g}")
         axes.margins(0.15)
         axes.set_ylim(bottom=0)
     _save(figure, path)
