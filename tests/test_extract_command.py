@@ -62,7 +62,7 @@ def test_columns_are_found_or_listed(cli):
     assert read_lines(out)[0]["text"] == "Bread\n\nWild yeast"
 
 
-def test_a_list_without_a_header_never_loses_its_first_text(cli):
+def test_a_lone_first_row_of_several_words_is_not_taken_for_a_header(cli):
     Path("a.csv").write_text("Printer jams\nWild yeast\n")
     status, out, err = cli("a.csv")
     assert (status, out) == (1, "")
