@@ -3,6 +3,9 @@
 import argparse
 from typing import Any
 
+from .flags import add_flag as _flag
+from .input_flags import add_file_flags, add_input_flags
+
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="hybridmatch", description="Keyphrase extraction with HybridMatch.")
@@ -15,26 +18,12 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _flag(group: Any, name: str, help_text: str, **settings: Any) -> None:
-    """Flags take hyphens, or underscores as the pipeline's options do."""
-    group.add_argument(*dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"]), help=help_text, **settings)
-
-
 def _add_extract(parser: argparse.ArgumentParser) -> None:
     parser.description = (
-        "Extract keyphrases from text, Markdown, HTML, PDF, JSON Lines, CSV, TSV, Excel and Parquet. The exit status "
-        "is 1 if some input could not be read, and 2 if the command could not run."
+        "Extract keyphrases from text, Markdown, HTML, PDF, Word, PowerPoint, e-mail, subtitles, JSON, CSV, TSV, Excel "
+        "and Parquet. The exit status is 1 if some input could not be read, and 2 if the command could not run."
     )
-    parser.add_argument("inputs", nargs="*", metavar="INPUT", help="files, folders, URLs, or - for standard input")
-
-    reading = parser.add_argument_group("input")
-    _flag(
-        reading, "text_column", "a table's column of texts; repeat it to join several", action="append", metavar="NAME"
-    )
-    _flag(reading, "id_column", "a table's column of ids", metavar="NAME")
-    _flag(reading, "input_format", "read every input as if its name ended so: txt, html, csv, ...", metavar="SUFFIX")
-    _flag(reading, "timeout", "how long a URL may take (30)", type=float, default=30, metavar="SECONDS")
-    _flag(reading, "max_download_mb", "how large a URL may be (20)", type=float, default=20, metavar="MB")
+    add_input_flags(parser)
 
     choice = parser.add_argument_group("keyphrases")
     _flag(choice, "top_k", "how many for each text (5)", type=int, metavar="K")
@@ -80,6 +69,7 @@ def _labelled_command(commands: Any, name: str, purpose: str, nargs: str | None 
     _flag(parser, "text_column", "the column of texts", metavar="NAME")
     _flag(parser, "keyphrases_column", "the column of gold keyphrases", metavar="NAME")
     _flag(parser, "keyphrase_separator", "what parts a cell's keyphrases, if not ; | or a comma", metavar="MARK")
+    add_file_flags(parser)
     _flag(parser, "split", "a Hub dataset's split (validation)", default="validation")
     _flag(parser, "limit", "use only the first N documents", type=count, metavar="N")
     _flag(parser, "format", "how to print the result", choices=["table", "markdown", "jsonl"], default="table")
