@@ -1,17 +1,25 @@
 """Fetch a URL, within a time and a size."""
 
 import time
+from dataclasses import dataclass
 from http.client import HTTPException
 from urllib.parse import quote
 from urllib.request import Request, urlopen
 
-from hybridmatch.formats.text import InputError
+from hybridmatch.formats.streams import unpack
+from hybridmatch.formats.text import InputError, blamed_on_the_file
 
 CHUNK_BYTES = 1 << 16
 
 
-def download(url: str, timeout: float, max_megabytes: float) -> tuple[bytes, str]:
-    """The body and its media type."""
+@dataclass
+class Reply:
+    body: bytes
+    media_type: str
+    charset: str | None
+
+
+def download(url: str, timeout: float, max_megabytes: float) -> Reply:
     deadline, max_bytes = time.monotonic() + timeout, max_megabytes * 1e6
     too_large = InputError(f"it is larger than {max_megabytes:g} MB; --max-download-mb raises the limit")
     body = bytearray()
@@ -28,7 +36,12 @@ def download(url: str, timeout: float, max_megabytes: float) -> tuple[bytes, str
                     raise TimeoutError
             if response.length:
                 raise InputError("the connection closed before the end")
-            return bytes(body), response.headers.get_content_type()
+        packing = response.headers.get("Content-Encoding", "").lower()
+        if packing in ("br", "compress", "deflate", "zstd"):
+            raise InputError(f"the server packed it with {packing}, which can't be read")
+        with blamed_on_the_file():  # some servers send gzip unasked
+            data = unpack(bytes(body), max_bytes) if "gzip" in packing else bytes(body)
+        return Reply(data, response.headers.get_content_type(), response.headers.get_content_charset())
     except (OSError, HTTPException, ValueError) as error:
         if isinstance(getattr(error, "reason", error), TimeoutError):
             raise InputError(f"it timed out after {timeout:g} seconds; --timeout allows longer") from error

@@ -16,9 +16,9 @@ from .terminal import printable, warn
 
 def load_labelled(name: str, options: Namespace) -> list[Document]:
     """The labelled documents of a file, or of a split of a dataset on the Hub."""
-    columns = Columns(options.text_column, options.keyphrases_column, options.keyphrase_separator)
+    columns = Columns.from_flags(options)
     if table_suffix(Path(name)) or Path(name).is_file():
-        documents = list(read_file(Path(name), columns))
+        documents = list(read_file(name, columns))
     else:
         from hybridmatch.training.hub_datasets import load_hub_splits
 

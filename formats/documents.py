@@ -1,87 +1,104 @@
-"""The text of a file that is one document: plain text, Markdown, HTML or PDF."""
+"""The files that are one document. A format's library is imported when the format is met."""
 
-import io
-import logging
+import codecs
 import re
-import warnings
-from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
 
-import lxml.html
-import pypdf
-from markdown_it import MarkdownIt
+import webencodings
 
-from .text import NOT_TEXT, InputError, decode
+from .streams import GZIP_SIGNATURE, MB, unpack
+from .text import NOT_TEXT, InputError, Notify, blamed_on_the_file, decode
 
-with warnings.catch_warnings(action="ignore"):  # of SOCKS proxies, for downloads that it never makes here
-    import trafilatura
-
+MAX_UNPACKED_BYTES = 50 * MB
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a]")
-NOT_IN_MARKUP = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 MAX_CONTROL_SHARE = 0.01
-FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n---\n", re.DOTALL)
-WRAPPED_WORD = re.compile(r"\b([A-Za-z][a-z]+)-\n([a-z]+)")
-BLOCK_TAGS = "br div h1 h2 h3 h4 h5 h6 li p summary td th".split()
 
-# They log each flaw that they get past. What they can't get past, we report.
-for library in ("pypdf", "trafilatura"):
-    logging.getLogger(library).setLevel(logging.CRITICAL)
+# A suffix, and the module and function that read it.
+DOCUMENT_READERS = {
+    **dict.fromkeys([".txt", ".text", ".rst"], ("documents", "plain_text")),
+    **dict.fromkeys([".md", ".markdown"], ("markdown", "markdown_text")),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], ("pages", "page_text")),
+    ".pdf": ("pdf", "pdf_text"),
+    ".docx": ("office", "word_text"),
+    ".pptx": ("office", "slides_text"),
+    ".eml": ("mail", "mail_text"),
+    **dict.fromkeys([".srt", ".vtt", ".ass", ".ssa"], ("subtitles", "subtitle_text")),
+}
+# What an input is by how it starts, where its name says nothing or says only that it is text.
+SIGNATURES = {
+    ".pdf": rb"%PDF-",
+    ".html": rb"\s*(?:<\?xml[^>]*>\s*)?(?i:<!doctype html|<html)",
+    ".jsonl": rb'\s*(?:\[\s*)?\{\s*"',
+    ".rtf": rb"\{\\rtf",
+    ".xml": rb"\s*<\?xml",
+    ".tex": rb"\s*\\documentclass",
+    ".ps": rb"%!PS",
+    ".zip": rb"PK\x03\x04",
+    ".png": rb"\x89PNG",
+    ".jpg": rb"\xff\xd8\xff",
+}
+REFUSED_KINDS = {
+    "RTF": ".rtf",
+    "old Word": ".doc",
+    "old PowerPoint": ".ppt",
+    "binary Excel": ".xlsb",
+    "OpenDocument": ".odt .odp",
+    "iWork": ".pages .numbers .key",
+    "Outlook": ".msg .pst",
+    "e-book": ".epub .mobi",
+    "web archive": ".mht .mhtml .webarchive",
+    "XML": ".xml .rss .atom",
+    "LaTeX": ".tex",
+    "PostScript": ".ps .eps",
+    "Jupyter": ".ipynb",
+    "archive": ".zip .tar .tgz .7z .rar .bz2 .xz .zst",
+    "database": ".sqlite .db .arrow .feather .pkl",
+    "image": ".png .jpg .jpeg .gif .webp .tif .tiff .bmp .heic .svg",
+    "audio or video": ".mp3 .wav .m4a .flac .ogg .mp4 .mov .mkv .webm",
+}
+REFUSED = {suffix: kind for kind, suffixes in REFUSED_KINDS.items() for suffix in suffixes.split()}
 
 
-def plain_text(data: bytes) -> str:
-    text = decode(data)
+@dataclass
+class File:
+    """What a document's reader is given."""
+
+    data: bytes
+    notify: Notify
+    encoding: str | None = None  # as the user named it
+    served_charset: str | None = None
+
+
+def sniff(start: bytes) -> str:
+    start = start.removeprefix(b"\xef\xbb\xbf")
+    return next((suffix for suffix, signature in SIGNATURES.items() if re.match(signature, start)), ".txt")
+
+
+def read_document(file: File, suffix: str, trust_suffix: bool = False) -> str:
+    with blamed_on_the_file():
+        file.data = unpack(file.data, MAX_UNPACKED_BYTES)
+        if not trust_suffix and suffix not in REFUSED and (suffix == ".txt" or suffix not in DOCUMENT_READERS):
+            suffix = sniff(file.data)
+        if suffix in REFUSED:
+            raise InputError(
+                f"{REFUSED[suffix]} files ({suffix}) can't be read; convert it to a format that can, such as text"
+            )
+        module, function = DOCUMENT_READERS.get(suffix, DOCUMENT_READERS[".txt"])
+        return getattr(import_module(f".{module}", __package__), function)(file)
+
+
+def plain_text(file: File) -> str:
+    text = decode(file.data, file.encoding or declared_encoding(file.data, file.served_charset))
     if CONTROL_CHARACTER.subn("", text)[1] > MAX_CONTROL_SHARE * len(text):
         raise InputError(NOT_TEXT)
     return text
 
 
-def markdown_text(data: bytes) -> str:
-    """The prose, a paragraph for each block, without link targets, images and code blocks."""
-    source = NOT_IN_MARKUP.sub(" ", FRONT_MATTER.sub("", plain_text(data)))
-    markup = f"<div>{MarkdownIt().enable('table').render(source)}</div>"
-    page = lxml.html.fragment_fromstring(markup, create_parent=True)
-    for element in list(page.iter("pre", "script", "style")):
-        element.drop_tree()
-    for element in page.iter(*BLOCK_TAGS):
-        element.text, element.tail = f"\n\n{element.text or ''}", f"\n\n{element.tail or ''}"
-    return re.sub(r"\n\s*\n", "\n\n", page.text_content()).strip()
-
-
-def html_text(data: bytes) -> str:
-    """The page's title and main content, without its menus, footers and comments."""
-    markup = plain_text(data)
-    page = markup if re.search("<html", markup, re.IGNORECASE) else f"<html><body>{markup}</body></html>"
-    content = trafilatura.extract(page, include_comments=False)
-    if not content:
-        raise InputError("the page has no main text; one that JavaScript fills in must be saved from a browser")
-    title = trafilatura.extract_metadata(page, extensive=False).title
-    blocks = content.splitlines()
-    return "\n\n".join([title, *blocks] if title and title not in blocks[0] else blocks)
-
-
-def pdf_text(data: bytes) -> str:
-    try:
-        text = "\n\n".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(data)).pages)
-    except pypdf.errors.FileNotDecryptedError as error:
-        raise InputError("the PDF needs a password") from error
-    except Exception as error:  # a damaged PDF makes pypdf raise almost anything
-        raise InputError(f"the PDF is damaged ({error})") from error
-    if not text.strip():
-        raise InputError("the PDF has no text; if it is a scan, run OCR on it first")
-    # A hyphen at a line's end is the typesetter's, unless the word has it elsewhere too.
-    compounds = set(re.findall(r"\b\w+-\w+", text))
-    return WRAPPED_WORD.sub(
-        lambda word: ("-" if "-".join(word.groups()) in compounds else "").join(word.groups()), text
-    )
-
-
-DOCUMENT_READERS: dict[str, Callable[[bytes], str]] = {
-    ".txt": plain_text,
-    ".text": plain_text,
-    ".rst": plain_text,
-    ".md": markdown_text,
-    ".markdown": markdown_text,
-    ".html": html_text,
-    ".htm": html_text,
-    ".xhtml": html_text,
-    ".pdf": pdf_text,
-}
+def declared_encoding(data: bytes, label: str | None) -> str | None:
+    """The codec that browsers use for a label. Where the bytes prove to be Unicode, the label is stale."""
+    if not label or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, GZIP_SIGNATURE)):
+        return None
+    declared = webencodings.lookup(label)
+    is_utf_8 = not data.isascii() and data.decode(errors="ignore").encode() == data
+    return None if not declared or declared.name.startswith("utf") or is_utf_8 else declared.codec_info.name

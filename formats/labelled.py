@@ -1,7 +1,9 @@
 """Read labelled documents, in our form, OpenKP's two forms or a user's own columns, as `{id, text, keyphrases}`."""
 
 import ast
+import csv
 import json
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,13 +11,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .headers import column_key, find_id_column
-from .tables import LONE_SURROGATE, Row, read_table
+from .columns import MissingColumnError, column_key
+from .rows import LONE_SURROGATE, Row, TableOptions, as_text
+from .tables import read_table
 from .text import InputError
 
-TEXT_COLUMNS = ("text", "document", "abstract", "content", "body")
+logger = logging.getLogger(__name__)
+
 KEYPHRASE_COLUMNS = ("keyphrases", "keywords", "tags", "labels")
 MIDAS_COLUMNS = ("extractivekeyphrases", "abstractivekeyphrases")
+# The midas corpora were split into words by the Penn Treebank's rules, which spell these out.
+TREEBANK_MARKS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
+TREEBANK_MARKS |= {"``": "“", "''": "”", "\\/": "/", "\\*": "*"}
+TREEBANK_MARK = re.compile("|".join(map(re.escape, TREEBANK_MARKS)), re.IGNORECASE)
 MAX_REPORTED_ROWS = 10
 
 
@@ -29,83 +37,103 @@ class Columns:
     id: str = "id"
     needs_text: bool = True
     needs_keyphrases: bool = True
+    sheet: str | None = None
+    no_header: bool = False
+    encoding: str | None = None
+
+    @classmethod
+    def from_flags(cls, flags: Any) -> "Columns":
+        """The commands and the trainer name their flags alike."""
+        file_flags = {name: getattr(flags, name) for name in ("sheet", "no_header", "encoding")}
+        return cls(flags.text_column, flags.keyphrases_column, flags.keyphrase_separator, **file_flags)
 
 
-def read_file(path: Path, columns: Columns) -> Iterator[dict[str, Any]]:
-    expected = [columns.text] if columns.text else TEXT_COLUMNS if columns.needs_text else KEYPHRASE_COLUMNS
-    return read_rows(read_table(path, expected), str(path), columns)
+def read_file(path: str | Path, columns: Columns) -> Iterator[dict[str, Any]]:
+    named = tuple(filter(None, [columns.text, columns.keyphrases, *KEYPHRASE_COLUMNS]))
+    options = TableOptions(named, columns.sheet, columns.no_header, columns.encoding)
+    rows = read_table(Path(path), options, lambda note: logger.warning("%s: %s", path, note))
+    return read_rows(rows, str(path), columns)
 
 
 def read_rows(rows: Iterable[Row], source: str, columns: Columns) -> Iterator[dict[str, Any]]:
     """Yield each row's document. Bad rows raise one `InputError` that names them."""
     problems, count = [], 0
-    for count, row in enumerate(rows, 1):
-        try:
-            yield _document(row, columns)
-        except InputError as error:
-            problems.append(f"{source}, line {row.line}: {error}")
-            if len(problems) == MAX_REPORTED_ROWS or (count == 1 and isinstance(error, MissingColumnError)):
-                break
+    try:
+        for count, row in enumerate(rows, 1):
+            try:
+                yield _document(row, source, columns)
+            except InputError as error:
+                problems.append(f"{row.place(source)}: {error}")
+                if len(problems) == MAX_REPORTED_ROWS or (count == 1 and isinstance(error, MissingColumnError)):
+                    break
+    except InputError as error:
+        problems.append(f"{source}: {error}")
     if problems:
         raise InputError("\n".join(problems))
     if not count:
         raise InputError(f"{source}: it has no rows")
 
 
-class MissingColumnError(InputError):
-    """A row lacks a column. If it is the first row, so will the rest."""
-
-
-def _document(row: Row, columns: Columns) -> dict[str, Any]:
+def _document(row: Row, source: str, columns: Columns) -> dict[str, Any]:
     if row.problem:
         raise InputError(row.problem)
-    cells = row.cells
-    text = _joined(_cell(cells, columns.text, TEXT_COLUMNS, "--text_column"), "the text") if columns.needs_text else ""
-    keyphrases = []
-    if columns.needs_keyphrases and not columns.keyphrases and MIDAS_COLUMNS[0] in cells:
-        keyphrases = [phrase for name in MIDAS_COLUMNS for phrase in _phrases(cells.get(name), columns.separator)]
-    elif columns.needs_keyphrases:
-        cell = _cell(cells, columns.keyphrases, KEYPHRASE_COLUMNS, "--keyphrases_column")
-        keyphrases = _phrases(cell, columns.separator)
-    identifier = cells.get(columns.id if columns.id in cells else find_id_column(cells) or "")
-    identifier = row.line if identifier in (None, "") else identifier
-    return {"id": str(identifier), "text": text, "keyphrases": keyphrases, "stemmed": cells.get("stemmed") is True}
+    positions = row.header.positions
+    text, keyphrases = "", []
+    if columns.needs_text:
+        [position] = row.header.find_texts([columns.text] if columns.text else [])
+        if row.cell(position) is None:
+            raise InputError("the text is missing")
+        text = _storable(row.text([position]))
+    if columns.needs_keyphrases:
+        cells = map(row.cell, _find_keyphrases(row, columns.keyphrases))
+        keyphrases = [phrase for cell in cells for phrase in _phrases(cell, columns.separator)]
+    if MIDAS_COLUMNS[0] in positions:
+        text, *keyphrases = (TREEBANK_MARK.sub(_treebank_mark, words) for words in [text, *keyphrases])
+    identifier = row.id(row.header.find_id(columns.id if column_key(columns.id) in positions else None), source)
+    stemmed = "stemmed" in positions and row.values[positions["stemmed"][0]] is True
+    return {"id": _storable(str(identifier)), "text": text, "keyphrases": keyphrases, "stemmed": stemmed}
 
 
-def _cell(cells: dict[str, Any], chosen: str | None, usual: tuple[str, ...], flag: str) -> Any:
-    for name in [column_key(chosen)] if chosen else usual:
-        if name in cells:
-            return cells[name]
-    raise MissingColumnError(
-        f"there is no column {chosen or usual[0]!r} among {', '.join(cells)}. Name the right one with {flag}."
-    )
+def _find_keyphrases(row: Row, chosen: str | None) -> list[int]:
+    """There may be several: Jira gives each label a column of the same name."""
+    positions = row.header.positions
+    if not chosen and MIDAS_COLUMNS[0] in positions:
+        return [position for name in MIDAS_COLUMNS for position in positions.get(name, [])]
+    if name := chosen or next((name for name in KEYPHRASE_COLUMNS if name in positions), None):
+        return row.header.find_all(name, "--keyphrases-column")
+    raise MissingColumnError(f"which column holds the keyphrases? Name one of {row.header} with --keyphrases-column")
 
 
-def _joined(value: Any, what: str) -> str:
-    """A string, from a string or from OpenKP's list of words."""
-    if isinstance(value, list) and all(isinstance(word, str) for word in value):
-        value = " ".join(value)
-    if not isinstance(value, str):
-        raise InputError(f"{what} is {'missing' if value is None else type(value).__name__ + ', not a string'}")
-    return value if value.isascii() else LONE_SURROGATE.sub("\ufffd", value)  # Arrow can't store them
+def _treebank_mark(found: re.Match[str]) -> str:
+    return TREEBANK_MARKS[found[0].lower()]
+
+
+def _storable(text: str) -> str:
+    """Arrow can't store lone surrogates."""
+    return text if text.isascii() else LONE_SURROGATE.sub("\ufffd", text)
 
 
 def _phrases(cell: Any, separator: str | None) -> list[str]:
     if isinstance(cell, str):
         cell = _parse_cell(cell.strip(), separator)
-    if not isinstance(cell, list | None):
+    if not isinstance(cell, list | tuple | None):
         raise InputError(f"the keyphrases are {type(cell).__name__}, not a list or a delimited string")
     items = (item.get("keyphrase", item) if isinstance(item, dict) else item for item in cell or [])  # our records
-    phrases = (_joined(item, "a keyphrase").strip() for item in items)
+    phrases = (_storable(as_text(item, "a keyphrase")).strip() for item in items)
     return [phrase for phrase in phrases if phrase]
 
 
 def _parse_cell(cell: str, separator: str | None) -> Any:
-    if re.match(r"""\[\s*["'\[\]]""", cell):
+    if re.match(r"""\[\s*["'\[\]]|\(\s*(?:["'].*["'],?\s*)?\)$|\{'""", cell):
         with suppress(ValueError):
             return json.loads(cell)
-        with suppress(ValueError, SyntaxError):  # pandas writes a list as Python does, and an array without commas
-            return ast.literal_eval(re.sub(r"""(['"])\s+(['"])""", r"\1, \2", cell))
+        # pandas writes a list, a tuple or a set as Python does, and an array without commas.
+        with suppress(ValueError, SyntaxError):
+            return ast.literal_eval("[" + re.sub(r"""(['"])\s+(['"])""", r"\1, \2", cell[1:-1]) + "]")
         raise InputError("the keyphrases start like a list, but the list is malformed")
+    if re.fullmatch(r"(?:<[^<>]+>\s*)+", cell):  # Stack Exchange
+        return re.findall(r"<([^<>]+)>", cell)
+    if re.fullmatch(r"\{.*\}", cell, re.DOTALL):  # PostgreSQL
+        return next(csv.reader([cell[1:-1].replace("\n", " ")], escapechar="\\", skipinitialspace=True))
     cell = re.sub(r"^\[([^\[\]]*)\]$", r"\1", cell)
     return cell.split(separator or next((mark for mark in ";|\n\t" if mark in cell), ","))

@@ -2,20 +2,21 @@ import csv
 import gzip
 import io
 import json
+from pathlib import Path
 
 import openpyxl
 import pyarrow
 import pyarrow.parquet
-import pypdf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from reading import CASES
 from tiny import write_lines
 
-from hybridmatch.formats.documents import html_text, markdown_text, pdf_text, plain_text
 from hybridmatch.formats.labelled import Columns, read_file
-from hybridmatch.formats.tables import read_table
-from hybridmatch.formats.text import SAMPLE_BYTES, InputError, decode, open_text
+from hybridmatch.formats.streams import SAMPLE_BYTES, read_lines
+from hybridmatch.formats.text import InputError, decode
+from hybridmatch.training.cache import load_file
 
 ROWS = [["1", "Café prices, “fair” trade;\nand more", "café prices; trade"], ["2", "Jazz", "jazz"]]
 EXPECTED = [("1", ROWS[0][1], ["café prices", "trade"]), ("2", "Jazz", ["jazz"])]
@@ -30,20 +31,6 @@ def as_csv(rows, delimiter=","):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
     return text.getvalue()
-
-
-def pdf_saying(text):
-    writer = pypdf.PdfWriter()
-    page, generic = writer.add_blank_page(300, 300), pypdf.generic
-    name, dictionary = generic.NameObject, generic.DictionaryObject
-    font = dictionary({name("/Subtype"): name("/Type1"), name("/BaseFont"): name("/Helvetica")})
-    page[name("/Resources")] = dictionary({name("/Font"): dictionary({name("/F"): font})})
-    content = generic.DecodedStreamObject()
-    content.set_data(f"BT /F 12 Tf 20 200 Td ({text}) Tj ET".encode())
-    page.replace_contents(content)
-    data = io.BytesIO()
-    writer.write(data)
-    return data.getvalue()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -72,7 +59,20 @@ def test_other_tables(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "cell", ["a b; c", "a b|c", "a b, c", "[a b, c]", '["a b", "c"]', "['a b', 'c']", "['a b' 'c']"]
+    "cell",
+    [
+        "a b; c",
+        "a b|c",
+        "a b, c",
+        "[a b, c]",
+        '["a b", "c"]',
+        "['a b', 'c']",
+        "['a b' 'c']",
+        "('a b', 'c')",
+        "{'a b', 'c'}",
+        '{"a b",c}',
+        "<a b><c>",
+    ],
 )
 def test_a_cell_of_keyphrases(tmp_path, cell):
     assert read(write_lines(tmp_path / "a.jsonl", [{"text": "", "keyphrases": cell}]))[0][2] == ["a b", "c"]
@@ -94,8 +94,8 @@ def test_openkps_forms(tmp_path, record):
     ("name", "content", "message"),
     [
         ("a.jsonl", '{"text": "a", "tags": []}\n\n{"text"\n', "a.jsonl, line 3: this is not JSON"),
-        ("a.jsonl", '{"text": 7, "tags": []}\n', "line 1: the text is int"),
-        ("a.csv", "words,tags\na,b\n", "no column 'text' among words, tags.*--text_column"),
+        ("a.jsonl", '{"text": 7, "tags": []}\n', "line 1: its 'text' is int"),
+        ("a.csv", "words,tags\na,b\n", "Name one of words, tags with --text-column"),
         ("a.csv", 'text,tags\n"a\nb",c\nd,e,f\n', "line 4: it has 3 cells"),
         ("a.csv", 'text,tags\n"a,b\nc,d\n', "line 2: a quotation mark.*line 3"),
         ("a.csv", "text,Text,tags\na,b,c\n", "more than one column named text"),
@@ -116,8 +116,7 @@ def test_a_bad_row_is_named(tmp_path, name, content, message):
 def test_the_encoding_is_found_deep_in_a_large_file(tmp_path, encoding, shift):
     text = "a" * (SAMPLE_BYTES + shift) + "the café’s “€” menu\n" * 20_000
     (tmp_path / "a.txt").write_text(text, encoding=encoding)
-    with open_text(tmp_path / "a.txt") as file:
-        assert file.read() == text
+    assert "".join(read_lines(tmp_path / "a.txt")) == text
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc", "Cf"])), st.sampled_from(["utf-8", "utf-16"]))
@@ -130,59 +129,49 @@ def test_short_windows_text(text):
     assert decode(text.encode("cp1252")) == text
 
 
-def test_markdown_keeps_the_prose():
-    source = "---\nlayout: post\n---\n# Wild yeast\nSee **[the guide](http://a.example)**.\n```\ncode\n```\n- a\n- b"
-    assert markdown_text(source.encode()) == "Wild yeast\n\nSee the guide.\n\na\n\nb"
-
-
-def test_html_keeps_the_main_content():
-    body = "Wild\nyeast makes bread rise, and bakers have kept it alive for many thousands of years. " * 4
-    page = f"<html><body><nav><a>Log in</a></nav><article><h1>Bread</h1><p>{body}</p></article><footer>Terms</footer>"
-    assert html_text(page.encode()) == "Bread\n\n" + " ".join(body.split())
-
-
-def test_pdf():
-    assert pdf_text(pdf_saying("Wild yeast")) == "Wild yeast"
-    with pytest.raises(InputError, match="has no text"):
-        pdf_text(pdf_saying(""))
-    with pytest.raises(InputError, match="damaged"):
-        pdf_text(b"%PDF-1.4 nonsense")
-
-
-@pytest.mark.parametrize(
-    "data", [bytes(range(256)) * 50, bytes(1000), gzip.compress(bytes(range(256)) * 9, mtime=0)], ids=len
-)
-def test_a_binary_file_is_not_text(data):
-    with pytest.raises(InputError, match="not text"):
-        plain_text(data)
-
-
-@pytest.mark.parametrize(
-    ("content", "first_row"),
-    [
-        ("id,type,note\n1,bug,Broken\nx,text,Nice\n", {"id": "1", "type": "bug", "note": "Broken"}),
-        ("Text,Export of tickets\n\nid,text\n1,Broken\n", {"id": "1", "text": "Broken"}),
-        ("Export\ntext\nBroken\n", {"text": "Broken"}),
-        ("Export\nid;note\n1;Broken, again\n", {"id": "1", "note": "Broken, again"}),
-        ("Feedback\nBroken\nSlow; noisy\n", {"feedback": "Broken"}),
-        ('id\ttext\n1\t"Jaws" is a film\n', {"id": "1", "text": '"Jaws" is a film'}),
-        ("text,Labels,Labels\nBroken,a,b\n", {"text": "Broken", "labels": "a;b"}),
-    ],
-)
-def test_the_header_is_told_from_titles_and_data(tmp_path, content, first_row):
-    (tmp_path / "a.csv").write_text(content)
-    assert next(read_table(tmp_path / "a.csv", ["text"])).cells == first_row
-
-
 def test_mixed_encodings_are_refused():
     with pytest.raises(InputError, match="mixes UTF-8"):
         decode("café\n".encode() + "café\n".encode("cp1252"))
 
 
-def test_markdown_keeps_what_its_html_holds():
-    assert markdown_text(b"---\nIntro\n\n---\n<div>one<br>two</div>\n<!-- no -->") == "Intro\n\none\n\ntwo"
-    assert markdown_text(b"") == ""
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [("Большой театр".encode()[:-1], "cut short"), ("Большой театр".encode("cp1251"), "name its encoding")],
+)
+def test_other_text_is_not_passed_off_as_windows_1252(data, message):
+    with pytest.raises(InputError, match=message):
+        decode(data)
 
 
-def test_a_pdfs_wrapped_words_are_rejoined():
-    assert pdf_text(pdf_saying("learn-\\ning, well-\\nknown, well-known")) == "learning, well-known, well-known"
+def test_brackets_in_midas_corpora(tmp_path):
+    record = {"document": ["f", "-LRB-", "x", "-RRB-", "-LSB-"], "extractive_keyphrases": ["f -lrb- x -rrb-"]}
+    assert read(write_lines(tmp_path / "a.jsonl", [record]))[0][1:] == ("f ( x ) [", ["f ( x )"])
+
+
+def test_the_labelled_cases():
+    assert [phrases for *_, phrases in read(CASES / "ml_lab.csv")] == [["heat pumps"], ["wild yeast"]]
+    lists = [phrases for *_, phrases in read(CASES / "lab_a.csv")]
+    assert lists[1] == ["python", "solar-panels"]
+    assert lists[4:7] == [["heat pumps", "gas"], ["heat pumps", "gas"], ["Alzheimer's", "O'Brien"]]
+
+
+def test_labels_in_columns_of_one_name(tmp_path):
+    (tmp_path / "a.csv").write_text("text,Labels,Labels\nBroken,a,b\n")
+    assert read(tmp_path / "a.csv") == [(f"{tmp_path / 'a.csv'}:2", "Broken", ["a", "b"])]
+
+
+def test_labelled_files_take_the_file_flags(tmp_path):
+    (tmp_path / "a.csv").write_text("Большой театр;театр\n", encoding="cp1251")
+    [document] = read(tmp_path / "a.csv", text="1", keyphrases="2", no_header=True, encoding="cp1251")
+    assert document[1:] == ("Большой театр", ["театр"])
+    assert read(CASES / "multi_diff.xlsx", text="comment", sheet="feb", needs_keyphrases=False)[1][1] == "Wind farms"
+
+
+def test_the_cache_sees_an_edit_that_keeps_the_size_and_the_times(tmp_path, monkeypatch):
+    path = tmp_path / "a.csv"
+    path.write_text("text,tags\nrock,a\n")
+    first, stat = path.stat(), Path.stat
+    monkeypatch.setattr(Path, "stat", lambda self, **options: first if self == path else stat(self, **options))
+    assert load_file(path, Columns())[0]["text"] == "rock"
+    path.write_text("text,tags\njazz,a\n")
+    assert load_file(path, Columns())[0]["text"] == "jazz"

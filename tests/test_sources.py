@@ -1,9 +1,13 @@
+import gzip
 import io
+import os
 import sys
 import time
 from pathlib import Path
+from threading import Thread
 
 import pytest
+from reading import read, saved, texts
 from servers import serve
 from tiny import read_lines, write_lines
 
@@ -30,7 +34,7 @@ def test_a_folder_goes_on_past_what_is_unreadable(cli, extract):
     assert ids(out) == ["in/a.txt", 7, "in/deep/d.jsonl:3"]
     assert read_lines(out)[0]["keyphrases"] == extract(TEXT, batch_size=1)
     for named in (
-        "in/b.pdf: the PDF is damaged",
+        "in/b.pdf: it is damaged",
         "d.jsonl, line 2: ",
         "d.jsonl, line 4: ",
         "missing.txt: No such",
@@ -97,3 +101,36 @@ def test_json_rows_may_differ(cli):
     write_lines(Path("a.jsonl"), [{"a": 1, "b": 2}, {"text": "jazz"}, {"id": "x", "body": "jazz"}])
     status, out, err = cli("a.jsonl", "--format", "jsonl")
     assert (status, ids(out), "line 1: which column" in err) == (1, ["a.jsonl:2", "x"], True)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_links_and_pipes_in_a_folder_are_named(tmp_path):
+    (tmp_path / "a.txt").symlink_to("a.txt")
+    (tmp_path / "up").symlink_to(".")
+    os.mkfifo(tmp_path / "b.csv")
+    saved(tmp_path / "c.txt", TEXT)
+    result = read(tmp_path)
+    assert result.texts == [TEXT]
+    assert "a.txt: Too many levels" in result.problems[0]
+    assert "b.csv: it is a pipe" in result.problems[1]
+    assert "up: this link to a folder was not followed" in result.notes[0]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_that_the_user_names_is_read(tmp_path):
+    os.mkfifo(tmp_path / "a.csv")
+    Thread(target=saved, args=(tmp_path / "a.csv", "text\nJazz\n"), daemon=True).start()
+    assert texts(tmp_path / "a.csv") == ["Jazz"]
+
+
+def test_a_reply_is_unpacked_and_decoded_as_its_headers_say():
+    bodies = {"/page": "<p>Lech Wałęsa</p>", "/rows.csv": "text\nGdańsk\n", "/huge": "a" * 200_000}
+
+    def respond(request):
+        body = gzip.compress(bodies[request.path].encode("iso-8859-2"))
+        request.reply(body, Content_Type="text/html; charset=ISO-8859-2", Content_Encoding="gzip")
+
+    with serve(respond) as url:
+        result = read(*(url + path for path in bodies), "--max-download-mb", "0.1")
+    assert result.texts == ["Lech Wałęsa", "Gdańsk"]
+    assert "huge: it unpacks to more than 0.1 MB" in result.problems[0]

@@ -1,5 +1,6 @@
 """Labelled documents as `datasets`, cached on disk and mapped into memory."""
 
+import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -20,15 +21,16 @@ FEATURES = datasets.Features(
     }
 )
 # Raise this when the readers change what they yield, so that files are read again.
-READER_VERSION = 1
+READER_VERSION = 2
 
 
 def load_file(path: str | Path, columns: Columns) -> Dataset:
-    path = Path(path)
-    if not path.is_file():
+    if not Path(path).is_file():
         raise InputError(f"{path}: there is no such file")
-    version = (READER_VERSION, str(path.resolve()), path.stat().st_size, path.stat().st_ctime_ns)
-    return cached(_file_documents, path=path, columns=columns, version=version)
+    # No file time tells of every edit on every system, so the content does.
+    with Path(path).open("rb") as file:
+        version = (READER_VERSION, hashlib.file_digest(file, "sha256").hexdigest())
+    return cached(_file_documents, path=str(path), columns=columns, version=version)
 
 
 def cached(generator: Callable[..., Iterator[dict[str, Any]]], **arguments: Any) -> Dataset:
@@ -40,6 +42,6 @@ def cached(generator: Callable[..., Iterator[dict[str, Any]]], **arguments: Any)
         raise
 
 
-def _file_documents(path: Path, columns: Columns, version: tuple[Any, ...]) -> Iterator[dict[str, Any]]:
+def _file_documents(path: str, columns: Columns, version: tuple[Any, ...]) -> Iterator[dict[str, Any]]:
     """`version` is here for the cache, which is keyed by the arguments: an edited file is read again."""
     yield from read_file(path, columns)

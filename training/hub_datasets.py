@@ -9,7 +9,7 @@ from datasets import Dataset
 from huggingface_hub import HfApi, hf_hub_download
 
 from ..formats.labelled import Columns, read_rows
-from ..formats.tables import Row, keyed
+from ..formats.rows import Row
 from ..formats.text import InputError
 from .cache import cached, load_file
 
@@ -54,4 +54,4 @@ def _load_dataset(name: str, config_name: str | None) -> datasets.DatasetDict:
 
 
 def _documents(split: Dataset, source: str, columns: Columns) -> Iterator[dict[str, Any]]:
-    yield from read_rows((Row(number, keyed(record)) for number, record in enumerate(split, 1)), source, columns)
+    yield from read_rows((Row.from_record(number, record) for number, record in enumerate(split, 1)), source, columns)
