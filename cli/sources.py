@@ -21,7 +21,7 @@ from hybridmatch.formats.documents import DOCUMENT_READERS, REFUSED, File, decla
 from hybridmatch.formats.rows import Row, TableOptions
 from hybridmatch.formats.streams import MB, peek, read_blocks
 from hybridmatch.formats.tables import TABLE_READERS, read_table, suffix_of
-from hybridmatch.formats.text import InputError, Notify, blamed_on_the_file, named_encoding
+from hybridmatch.formats.text import InputError, Notify, about, blamed_on_the_file, named_encoding
 
 from .download import Reply, download
 from .terminal import warn
@@ -122,7 +122,10 @@ class Sources:
 
     def _url(self, url: str) -> Iterator[Item]:
         fetch = partial(download, url, self.options.timeout, self.options.max_download_mb)
-        suffix = self.forced_suffix or suffix_of(Path(urlsplit(url).path))
+        try:
+            suffix = self.forced_suffix or suffix_of(Path(urlsplit(url).path))
+        except ValueError as error:
+            raise InputError(str(error)) from error
         if suffix not in TABLE_READERS:
             yield Item(url, url, lambda: self._read_reply(fetch(), url, suffix))
             return
@@ -141,7 +144,7 @@ class Sources:
         return self._read(reply.body, url, suffix, reply.charset)
 
     def _read(self, data: bytes, name: str, suffix: str, charset: str | None = None) -> str:
-        file = File(data, self._notify_of(name), self.options.encoding, charset)
+        file = File(data, about(name, self.notify), self.options.encoding, charset)
         return read_document(file, suffix, trust_suffix=bool(self.forced_suffix))
 
     def _table(self, path: Path, name: str, suffix: str, served_encoding: str | None = None) -> Iterator[Item]:
@@ -159,14 +162,11 @@ class Sources:
             return Item(row.id(identifier, name), row.place(name), partial(row.text, texts), row)
 
         options = replace(self.table_options, encoding=self.options.encoding or served_encoding)
-        rows = read_table(path, options, self._notify_of(name), suffix)
+        rows = read_table(path, options, about(name, self.notify), suffix)
         first, items = peek(map(as_item, rows), MAX_COLUMNLESS_ROWS)
         if first and all(item.id is None and item.row and not item.row.problem for item in first):
             first[0].read()  # raises, once for the whole file
         yield from items
-
-    def _notify_of(self, name: str) -> Notify:
-        return lambda note: self.notify(f"{name}: {note}")
 
 
 def _document_bytes(path: Path) -> bytes:

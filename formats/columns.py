@@ -23,9 +23,10 @@ def column_key(name: Any) -> str:
 class Header:
     """A table's columns: their names as the file has them, in order, the repeated and empty ones too."""
 
-    def __init__(self, names: Iterable[str], schema: Any = None) -> None:
+    def __init__(self, names: Iterable[str], schema: Any = None, is_guess: bool = False) -> None:
         self.names = tuple(names)
         self.schema = schema  # a Parquet file's Arrow schema
+        self.is_guess = is_guess  # a first row, which might be data
         self.positions: dict[str, list[int]] = {}  # by `column_key`
         for position, key in enumerate(map(column_key, self.names)):
             if key:
@@ -54,7 +55,7 @@ class Header:
         if len(keys) != 1:
             raise MissingColumnError(
                 f"which column holds the text? Name one of {self} with --text-column"
-                + ("" if keys or self.names[:1] == ("1",) else ", or pass --no-header if those are not names")
+                + (", or pass --no-header if those are not names" if self.is_guess and not keys else "")
             )
         return [self._only(self.positions[keys[0]])]
 

@@ -51,8 +51,9 @@ def find_header(sample: Sequence[Row], options: TableOptions) -> Candidate | Non
             is_header = gain > 0 or (gain == 0 and (row.follows_gap or not header.weight))
         elif row.follows_gap:  # or set apart from it,
             is_header = gain > 0 and (index <= MAX_TITLE_ROWS or header.width < row.width)
-        else:  # or one cell right above a sure name
-            is_header = gain > 1 and index == header.width == 1
+        else:  # or a few words just above a sure name
+            is_near = index == 1 or (index <= MAX_TITLE_ROWS and " " in header.names[0])
+            is_header = gain > 1 and is_near and len(header.names) < max(len(row.names), 2)
         if is_header:
             header = row
     return header
@@ -75,7 +76,7 @@ def read_header(rows: Iterator[Row], options: TableOptions, notify: Notify) -> t
         notify(f"line {found.line} was taken for the header, and what stands above it for a title")
     _check_lone_name(found, notify)
     names = next(row for row in rows if row.line == found.line).values
-    return Header(map(cell_text, names)), _filled(rows, options)
+    return Header(map(cell_text, names), is_guess=True), _filled(rows, options)
 
 
 def _check_lone_name(header: Candidate, notify: Notify) -> None:

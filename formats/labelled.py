@@ -14,7 +14,7 @@ from typing import Any
 from .columns import MissingColumnError, column_key
 from .rows import LONE_SURROGATE, Row, TableOptions, as_text
 from .tables import read_table
-from .text import InputError
+from .text import InputError, about
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ class Columns:
 def read_file(path: str | Path, columns: Columns) -> Iterator[dict[str, Any]]:
     named = tuple(filter(None, [columns.text, columns.keyphrases, *KEYPHRASE_COLUMNS]))
     options = TableOptions(named, columns.sheet, columns.no_header, columns.encoding)
-    rows = read_table(Path(path), options, lambda note: logger.warning("%s: %s", path, note))
+    rows = read_table(Path(path), options, about(path, logger.warning))
     return read_rows(rows, str(path), columns)
 
 

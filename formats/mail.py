@@ -5,9 +5,10 @@ import email.policy
 import mailbox
 from collections.abc import Iterator
 from contextlib import closing
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 from .columns import Header
 from .documents import File, plain_text
@@ -53,11 +54,14 @@ def _parse(data: bytes) -> EmailMessage:
 
 def _text(message: EmailMessage, encoding: str | None, notify: Notify) -> str:
     """The subject and the body."""
-    blocks = [message.get("Subject", ""), *_bodies(message, encoding, notify)]
+    subject, bodies = message.get("Subject", ""), _bodies(message, encoding, notify)
+    if not bodies:
+        notify(f"the message {subject[:40]!r} has no body in text; is it encrypted, or only attachments?")
+    blocks = [subject, *bodies]
     return "\n\n".join(filter(None, map(str.strip, blocks)))
 
 
-def _bodies(part: EmailMessage, encoding: str | None, notify: Notify) -> list[str]:
+def _bodies(part: MIMEPart, encoding: str | None, notify: Notify) -> list[str]:
     """A body may come in pieces, between images, and may hold a forwarded message."""
     if part.is_multipart():
         parts = [_bodies(inner, encoding, notify) for inner in part.iter_parts() if not inner.is_attachment()]
@@ -65,7 +69,7 @@ def _bodies(part: EmailMessage, encoding: str | None, notify: Notify) -> list[st
         return texts[:1] if part.get_content_subtype() == "alternative" else texts
     if part.get_content_type() not in ("text/plain", "text/html"):
         return []
-    text = plain_text(File(part.get_payload(decode=True), notify, encoding, part.get_content_charset()))
+    text = plain_text(File(cast(bytes, part.get_payload(decode=True)), notify, encoding, part.get_content_charset()))
     if part.get_content_subtype() == "plain":
         return [text]
     from .markup import all_text, parse_html

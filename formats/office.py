@@ -21,7 +21,7 @@ def word_text(file: File) -> str:
 
     document = docx.Document(_checked(file))
     notes = [link for link in document.part.rels.values() if link.reltype.endswith(("/footnotes", "/endnotes"))]
-    paragraphs = []
+    paragraphs: list[str] = []
     for root in [document.element, *(parse_xml(link.target_part.blob) for link in notes)]:
         strip_elements(root, *WORD_COPIES)
         runs: dict[object, list[str]] = {}

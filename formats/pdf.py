@@ -25,13 +25,15 @@ MAX_MARGIN_WORDS = 15
 
 
 def pdf_text(file: File) -> str:
-    pages = _page_texts(file.data)
-    filled = [page for page in pages if page.strip()]
+    texts = _page_texts(file.data)
+    pages = [text.strip() for text in texts if text.strip()]
+    # A scan may have a stamp on each page. But if nothing else is there, the pages are merely alike.
+    filled = _without_running_lines(pages) or pages
     if not filled:
         raise InputError("the PDF has no text; if it is a scan, run OCR on it first")
-    if len(filled) < len(pages):
-        file.notify(f"{len(pages) - len(filled)} of {len(pages)} pages have no text; if they are scans, run OCR first")
-    text = "\n\n".join(_without_running_lines(filled)).replace("\u2010", "-")
+    if len(filled) < len(texts):
+        file.notify(f"{len(texts) - len(filled)} of {len(texts)} pages have no text; if they are scans, run OCR first")
+    text = "\n\n".join(filled).replace("\u2010", "-")
     text = LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), SOFT_HYPHEN.sub("", text))
     words = set(re.findall(r"\w+(?:-\w+)*", WRAPPED_WORD.sub(" ", text).lower()))
     return WRAPPED_WORD.sub(partial(_rejoin, words, cache(partial(_is_english, words))), text)
@@ -51,15 +53,15 @@ def _page_texts(data: bytes) -> list[str]:
 
 def _without_running_lines(texts: list[str]) -> list[str]:
     """Drop the lines that recur at the ends of pages, whatever their numbers. Left and right pages may differ."""
-    pages = [text.strip().split("\n") for text in texts]
+    pages = [text.split("\n") for text in texts]
     margins = [_margin(lines) for lines in pages]
     counts = Counter(shape for margin in margins for shape in set(margin.values()))
     least = max(2, len(pages) / 3)
     kept = (
-        [line for index, line in enumerate(lines) if counts[margin.get(index, "")] < least] or lines
+        [line for index, line in enumerate(lines) if counts[margin.get(index, "")] < least]
         for lines, margin in zip(pages, margins, strict=True)
     )
-    return ["\n".join(lines) for lines in kept]
+    return ["\n".join(lines) for lines in kept if lines]
 
 
 def _margin(lines: list[str]) -> dict[int, str]:

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
+import io
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,6 +13,7 @@ from typing import Any
 from xml.parsers import expat
 
 import openpyxl
+import xlrd
 from openpyxl.utils.escape import unescape
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
@@ -19,7 +21,7 @@ from .columns import Header, column_key
 from .headers import read_header
 from .rows import Row, TableOptions
 from .streams import check_archive
-from .text import InputError, Notify
+from .text import InputError, Notify, about
 
 # An OpenDocument sheet is held as a full grid. A grid of more cells than this must not be nearly empty.
 MAX_SPARSE_CELLS = 2_000_000
@@ -38,11 +40,12 @@ def read_workbook(path: Path, options: TableOptions, notify: Notify) -> Iterator
         sheets = _chosen(_open(path, stack), options.sheet)
         tables = {}
         for sheet in sheets:
-            prefix = f"sheet {sheet.name}: " if len(sheets) > 1 else ""
             try:
-                header, rows = read_header(_rows(sheet), options, lambda note, prefix=prefix: notify(prefix + note))
+                header, rows = read_header(_rows(sheet), options, about(f"sheet {sheet.name}", notify))
             except InputError as error:
-                raise _which_sheet(sheets, f"{prefix}{error}") if prefix else error from None
+                if len(sheets) == 1:
+                    raise
+                raise _which_sheet(sheets, f"the sheet {sheet.name} has no clear header") from error
             if header:
                 tables[sheet.name] = header, rows
         if len({frozenset(header.positions) for header, _ in tables.values()}) > 1:
@@ -52,7 +55,8 @@ def read_workbook(path: Path, options: TableOptions, notify: Notify) -> Iterator
                 if len(row.values) > len(header.names):  # a stray cell, or a column without a name
                     added = range(len(header.names) + 1, len(row.values) + 1)
                     header = Header([*header.names, *(str(number) if options.no_header else "" for number in added)])
-                row.values = [*map(_stored, row.values), *[None] * (len(header.names) - len(row.values))]
+                values = [value if value is None else _stored(value) for value in row.values]
+                row.values = values + [None] * (len(header.names) - len(values))
                 row.header, row.sheet, row.from_workbook = header, name if len(tables) > 1 else None, True
                 yield row
 
@@ -92,7 +96,7 @@ def _stored(value: Any) -> Any:
 
 
 def _open(path: Path, stack: ExitStack) -> list[Sheet]:
-    """openpyxl streams, where calamine builds the whole grid, however empty. calamine reads the other kinds."""
+    """calamine reads any workbook, but builds its whole grid, however empty. So it gets what the others reject."""
     file = stack.enter_context(path.open("rb"))
     if zipfile.is_zipfile(file):
         check_archive(file)
@@ -103,6 +107,10 @@ def _open(path: Path, stack: ExitStack) -> list[Sheet]:
             if book.worksheets:
                 return [Sheet(s.title, s.sheet_state == "visible", partial(_stream, s)) for s in book.worksheets]
         _check_grids(zipfile.ZipFile(file))
+    else:
+        with suppress(Exception):
+            old = xlrd.open_workbook(path, logfile=io.StringIO(), ragged_rows=True)
+            return [Sheet(s.name, not s.visibility, partial(_ragged, s)) for s in old.sheets()]
     file.seek(0)
     try:
         other = CalamineWorkbook.from_filelike(file)
@@ -118,6 +126,19 @@ def _open(path: Path, stack: ExitStack) -> list[Sheet]:
 def _stream(sheet: Any) -> Iterable[Sequence[Any]]:
     sheet.reset_dimensions()  # some programs state too few rows
     return sheet.iter_rows(values_only=True)
+
+
+def _ragged(sheet: xlrd.sheet.Sheet) -> Iterable[Sequence[Any]]:
+    def value(cell: xlrd.sheet.Cell) -> Any:
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            with suppress(OverflowError):
+                moment = xlrd.xldate_as_datetime(cell.value, sheet.book.datemode)
+                return moment.time() if 0 <= cell.value < 1 else moment
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code.get(cell.value)
+        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+
+    return ([*map(value, row)] for row in sheet.get_rows())
 
 
 def _grid(book: CalamineWorkbook, name: str) -> Iterable[Sequence[Any]]:

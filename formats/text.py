@@ -23,6 +23,10 @@ class InputError(ValueError):
     """Something that the user gave us can't be used. The message says what and why."""
 
 
+def about(place: object, notify: Notify) -> Notify:
+    return lambda note: notify(f"{place}: {note}")
+
+
 @contextmanager
 def blamed_on_the_file() -> Iterator[None]:
     """Given a damaged file, the libraries that parse it raise almost anything."""

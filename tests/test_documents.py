@@ -116,7 +116,8 @@ def test_a_pdfs_own_spelling_settles_a_hyphen(tmp_path):
     assert texts(saved(tmp_path / "a.pdf", data)) == ["learning, e-mail, e-mail, dataset, dataset, pre- and post-war"]
 
 
-def test_pages_without_text_are_counted():
+def test_pages_without_text_are_counted(tmp_path):
+    assert "2 of 3 pages" in read(saved(tmp_path / "a.pdf", pdf_saying("Jazz", "Scanned 2", "Scanned 3"))).notes[0]
     assert "9 of 10 pages have no text" in read(CASES / "partscan.pdf").notes[0]
 
 

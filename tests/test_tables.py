@@ -100,6 +100,8 @@ def test_what_is_not_read_is_named(name, count, message):
         ("Review\nauthor,text\nAnn,Broken", 2),
         ("Export\ntext,status\nBroken,\nSlow,", 2),
         ("Export\ntext\nBroken", 2),
+        ("# Exported today\n# By Ann\ntext\nBroken", 3),
+        ("Details,,Values\nid,text,price\n1,Broken,7", 2),
         ("Export of June\nBy Ann\n\nreview\nBroken", 4),
         ("Text,Export of tickets\n\nid,text\n1,Broken", 3),
         ("Report\nAuthor,Ann\n\nid,text\n1,Broken", 4),
@@ -226,3 +228,14 @@ def test_typed_values_stay_typed(tmp_path):
 
 def test_a_date_that_python_cannot_hold():
     assert str(read(CASES / "far.parquet").items[0].row.values[1]).startswith("9999-12-31")
+
+
+def test_a_small_parquet_file_may_not_unpack_to_a_huge_one(tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"text": ["a" * 20_000_000]}), tmp_path / "a.parquet", compression="zstd")
+    assert "it unpacks to more than 10 MB" in problem(tmp_path / "a.parquet")
+
+
+def test_an_old_workbook_with_a_far_cell():
+    first, far = (item.row for item in read(CASES / "far.xls").items)
+    assert first.values == [7, "Jazz", datetime.date(2024, 1, 2), True]
+    assert (far.line, far.values[255]) == (65536, "x")
