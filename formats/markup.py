@@ -16,7 +16,9 @@ BLOCK_TAGS = "blockquote br dd div dt h1 h2 h3 h4 h5 h6 li p pre td th".split()
 def parse_html(markup: str) -> lxml.html.HtmlElement:
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
     cleaned = NOT_IN_MARKUP.sub(" ", SKIPPED_TAGS.sub("", markup))
-    page = lxml.html.document_fromstring(f"{cleaned}<br>".encode(), parser)  # it refuses a page without an element
+    page = lxml.etree.fromstring(cleaned.encode() or b" ", parser)
+    if page is None:  # there is no element and no text
+        return lxml.html.Element("html")
     if errors := parser.error_log.filter_from_fatals():
         raise InputError(f"the page can't be read past line {errors[0].line}: {errors[0].message.split(',')[0]}")
     return page

@@ -173,6 +173,8 @@ def test_rolling_captions_say_each_line_once(tmp_path):
         ("a.txt", bytes(1000), "not text"),
         ("a.txt", (CASES / "enc_utf8_cut.txt").read_bytes(), "cut short"),
         ("a.pdf", pdf_saying(""), "has no text"),
+        ("a.html", "", "no main text"),
+        ("a.html", "<!-- nothing -->", "no main text"),
         *((f"a.{suffix}", "nonsense", "damaged") for suffix in ("pdf", "docx", "pptx", "srt", "xlsx", "parquet")),
         ("a.mbox", "nonsense", "not a mailbox"),
         ("a.md", "> " * 300 + "Jazz", "nest too deeply"),
