@@ -25,5 +25,5 @@ format: $(INSTALLED)
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train,onnx,llm,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train,llm,dev]'
 	touch $@

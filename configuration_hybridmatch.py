@@ -1,14 +1,16 @@
 """HybridMatch's configuration."""
 
 import copy
+import importlib
 from dataclasses import field
 from typing import Any, ClassVar
 
 from transformers import AutoConfig, PreTrainedConfig
 
-FORMAT_VERSION = 1
+from .checkpoint import FORMAT_VERSION, check_format
+from .text_options import DEFAULT_STYLE
+
 TASK = "keyphrase-extraction"
-DEFAULT_STYLE = "balanced"
 CHOICES = {"matching": ("document", "paper"), "loss": ("listwise", "hinge", "binary"), "head": ("convolutions", "span")}
 AUTO_MAP = {
     "AutoConfig": "configuration_hybridmatch.HybridMatchConfig",
@@ -17,11 +19,24 @@ AUTO_MAP = {
 CUSTOM_PIPELINES = {TASK: {"impl": "pipeline_keyphrase.KeyphraseExtractionPipeline", "pt": ["AutoModel"]}}
 
 
+class ConvolutionsConfig(PreTrainedConfig):
+    """The configuration of the fast checkpoint's encoder: token embeddings, and a few blocks of convolutions."""
+
+    model_type = "hybridmatch_convolutions"
+
+    vocab_size: int = 30522
+    hidden_size: int = 64
+    intermediate_size: int = 128
+    num_hidden_layers: int = 2
+    hidden_dropout_prob: float = 0.0
+    edge_token_ids: list[int] = field(default_factory=list)  # of padding, and of a window's start and end
+
+
 class HybridMatchConfig(PreTrainedConfig):
     """The configuration of a [`HybridMatchForKeyphraseExtraction`].
 
     Args:
-        encoder_config: The configuration of any BERT-like encoder.
+        encoder_config: The configuration of any BERT-like encoder, or a [`ConvolutionsConfig`].
         matching: `"document"` matches against the whole document; `"paper"` is equations 2 to 11 as printed.
         use_im: Whether interaction-focused matching takes part.
         use_rm: Whether representation-focused matching takes part.
@@ -31,7 +46,13 @@ class HybridMatchConfig(PreTrainedConfig):
         content_weight: The paper's lambda 1. Only `matching="paper"` reads it.
         matching_weight: The paper's lambda 2. Only `matching="paper"` reads it.
         max_phrase_words: The longest candidate, and so the number of convolutions.
-        prune_candidates: Leave out bare numbers, and phrases that start or end with an English function word.
+        max_name_words: The longest name, if a name may be longer than that.
+        prune_candidates: Leave out bare numbers, halves of names, and phrases that start or end with a function word.
+        everyday_candidates: Also leave out pieces of clauses, but take in "no hot water" and "log in".
+        multilingual: Read each text by the rules of its own language, and not by those of English.
+        compressed_embeddings: The encoder's token embeddings are frozen, and take four bits each.
+        use_marks: Whether the head is told how a mention lies among its neighbours: inside a name, say, or denied.
+        counts_keyphrases: Whether the logits also learn how many keyphrases a text has, which may be none.
         window_size: Tokens in one pass of the encoder, counting the two special ones.
         word_size: The width that `matching="document"` keeps of each word vector.
         phrase_size: The convolutions' channels, and the width of the scorer's hidden layer.
@@ -40,7 +61,9 @@ class HybridMatchConfig(PreTrainedConfig):
         styles: For each style, the weight of each habit. The document tilts these toward the habit that suits it.
         habit_temperature: Softens the document's vote, which is too sure of itself on kinds of text that it never saw.
         score_scale: Turns a phrase's share into a chance: a weight for the log of that share, one for the log of the
-            number of candidates, and an offset for each habit. The trainer fits it.
+            number of candidates, an offset for each habit and, with `counts_keyphrases`, a weight for the log of that
+            count. The trainer fits it.
+        score_floor: The score at which a list ends, unless the caller says how long it should be. The trainer fits it.
         format_version: The checkpoint format.
     """
 
@@ -59,7 +82,13 @@ class HybridMatchConfig(PreTrainedConfig):
     content_weight: float = 0.5
     matching_weight: float = 0.5
     max_phrase_words: int = 5
+    max_name_words: int | None = None
     prune_candidates: bool = True
+    everyday_candidates: bool = False
+    multilingual: bool = False
+    compressed_embeddings: bool = False
+    use_marks: bool = False
+    counts_keyphrases: bool = False
     window_size: int = 256
     word_size: int = 192
     phrase_size: int = 128
@@ -68,20 +97,23 @@ class HybridMatchConfig(PreTrainedConfig):
     styles: dict[str, list[float]] = field(default_factory=lambda: {DEFAULT_STYLE: [1.0]})
     habit_temperature: float = 3.0
     score_scale: list[float] | None = None
+    score_floor: float | None = None
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > FORMAT_VERSION:
-            raise ValueError(
-                f"This checkpoint has format version {self.format_version}, and this hybridmatch reads up to "
-                f"{FORMAT_VERSION}. Upgrade hybridmatch to load it."
-            )
+        check_format(self.format_version)
+        self.format_version = FORMAT_VERSION  # what format 2 added has defaults that leave an older model as it was
         if not isinstance(self.encoder_config, PreTrainedConfig):
-            self.encoder_config = AutoConfig.for_model(**(self.encoder_config or {"model_type": "bert"}))
+            fields = self.encoder_config or {"model_type": "bert"}
+            is_ours = fields["model_type"] == ConvolutionsConfig.model_type
+            self.encoder_config = ConvolutionsConfig(**fields) if is_ours else AutoConfig.for_model(**fields)
         if self.score_scale is None:
-            self.score_scale = [1.0, 0.0] + [0.0] * len(self.habits)
+            self.score_scale = [1.0, 0.0] + [0.0] * len(self.habits) + [1.0] * self.counts_keyphrases
         kwargs.pop("custom_pipelines", None)
-        if not self.package_is_imported:
+        if self.package_is_imported:
+            # This registers the model with `AutoModel`, which reads a config first. A hook on it would be circular.
+            importlib.import_module(".modeling_hybridmatch", __package__)
+        else:
             kwargs["custom_pipelines"] = copy.deepcopy(CUSTOM_PIPELINES)
         super().__post_init__(**kwargs)
         self.check()
@@ -97,11 +129,6 @@ class HybridMatchConfig(PreTrainedConfig):
             raise ValueError('matching="paper" and head="span" have one output, so they take one habit.')
         if self.window_size < 16:
             raise ValueError(f"window_size must be 16 or more, not {self.window_size}.")
-
-    def style_weights(self, style: str) -> list[float]:
-        if not isinstance(style, str) or style not in self.styles:
-            raise ValueError(f"style must be one of {sorted(self.styles)} for this model, not {style!r}.")
-        return self.styles[style]
 
     def to_dict(self) -> dict[str, Any]:
         """Every saved config points at the code beside it, and holds no path of the machine that saved it."""

@@ -4,28 +4,34 @@ import os
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 from transformers import initialization as init
 from transformers.utils import ModelOutput, cached_file
 
-from .batch import Batch, group_log_softmax, group_max
-from .candidates import PADDING_STEP
-from .configuration_hybridmatch import DEFAULT_STYLE, HybridMatchConfig
-from .losses import binary_loss, distillation_loss, hinge_loss, listwise_loss
+from .configuration_hybridmatch import ConvolutionsConfig, HybridMatchConfig
+from .model_encoders import CompressedEmbedding, ConvolutionsEncoder
+from .model_head import Head, HeadInput
+from .model_losses import binary_loss, count_loss, distillation_loss, group_max, hinge_loss, listwise_loss
+from .model_matching import MatchingHead
+from .model_paper import PaperHead
+from .model_span import SpanHead
 
 # `save_pretrained` copies the files that this one imports, and a checkpoint needs its pipeline.
 from .pipeline_keyphrase import KeyphraseExtractionPipeline  # noqa: F401
-from .scorers import DocumentScorer, PaperScorer
-from .span_scorer import SpanScorer
+from .text_candidates import Batch
+from .text_features import Features, compute_features
+from .text_options import DEFAULT_STYLE, style_weights
 
+# Windows are padded to a multiple of this, so the encoder sees few shapes and a window always has the same one.
+PADDING_STEP = 16
 # Small passes stay in the processor's cache; an accelerator wants big ones.
 CPU_TOKENS_AT_ONCE = 2048
-RAGGED_TOKENS_AT_ONCE = 16384
 ACCELERATOR_TOKENS_AT_ONCE = 65536
 HUB_ARGUMENTS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
+PUSHING_ARGUMENTS = ("push_to_hub", "repo_id", "token")
 
 
 @dataclass
@@ -35,24 +41,22 @@ class KeyphraseOutput(ModelOutput):
     Args:
         loss: The ranking loss, when there are labels.
         logits: `[phrases]`, the score of each phrase's best mention. Comparable within a document.
-        scores: `[phrases]`, the estimated chance that each phrase is a keyphrase.
-        scale_inputs: `[phrases, 2 + habits]`, what `config.score_scale` weighs to get that chance.
         mention_parts: `[mentions, 4]`, the terms of each mention's score: content, IM, RM and their product.
+        habit_weights: `[documents, habits]`, the mix of habits that each document was scored by.
         word_vectors: `[words, width]`.
         habit_logits: `[phrases, habits]`, the logits under each habit alone, when they are asked for.
     """
 
     loss: Tensor | None = None
     logits: Tensor | None = None
-    scores: Tensor | None = None
-    scale_inputs: Tensor | None = None
     mention_parts: Tensor | None = None
+    habit_weights: Tensor | None = None
     word_vectors: Tensor | None = None
     habit_logits: Tensor | None = None
 
 
 class HybridMatchForKeyphraseExtraction(PreTrainedModel):
-    """Ranks the candidate phrases of documents. `CandidateBuilder` makes its inputs.
+    """Ranks the candidate phrases of documents. `inputs_for` makes its inputs from a `CandidateBuilder`'s batch.
 
     It keeps its tokenizer, so that `save_pretrained` and `push_to_hub` write a whole checkpoint.
     """
@@ -66,11 +70,15 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
     def __init__(self, config: HybridMatchConfig) -> None:
         super().__init__(config)
         config.check()
-        self.encoder = AutoModel.from_config(config.encoder_config)
+        encoder_config = config.encoder_config
+        is_ours = encoder_config.model_type == ConvolutionsConfig.model_type
+        self.encoder = ConvolutionsEncoder(encoder_config) if is_ours else AutoModel.from_config(encoder_config)
+        if config.compressed_embeddings:
+            self.set_input_embeddings(CompressedEmbedding(*self.get_input_embeddings().weight.shape))
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None  # its unused weights would stall distributed training
-        scorer = SpanScorer if config.head == "span" else PaperScorer if config.matching == "paper" else DocumentScorer
-        self.scorer = scorer(config)
+        head = SpanHead if config.head == "span" else PaperHead if config.matching == "paper" else MatchingHead
+        self.scorer: Head = head(config)
         self.tokenizer: PreTrainedTokenizerBase | None = None
         self.post_init()
 
@@ -80,6 +88,8 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         encoder_config = AutoConfig.from_pretrained(name_or_path, **(encoder_overrides or {}))
         encoder = AutoModel.from_pretrained(name_or_path, config=encoder_config, dtype=torch.float32)
         model = cls(HybridMatchConfig(encoder_config=encoder.config, **fields))
+        if model.config.compressed_embeddings:
+            encoder.set_input_embeddings(CompressedEmbedding.of(encoder.get_input_embeddings().weight))
         pretrained = encoder.state_dict()
         model.encoder.load_state_dict({name: pretrained[name] for name in model.encoder.state_dict()})
         tokenizer = AutoTokenizer.from_pretrained(name_or_path)
@@ -101,7 +111,7 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         # The tokenizer goes after the model, and up in a commit of its own if `push_to_hub` is among the arguments.
         super().save_pretrained(save_directory, *args, **kwargs)
         if self.tokenizer is not None and kwargs.get("is_main_process", True):
-            pushing = {name: kwargs[name] for name in ("push_to_hub", "repo_id", "token") if name in kwargs}
+            pushing = {name: kwargs[name] for name in PUSHING_ARGUMENTS if name in kwargs}
             self.tokenizer.save_pretrained(save_directory, **pushing)
 
     def get_input_embeddings(self) -> nn.Module:
@@ -116,7 +126,7 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
             init.normal_(module.weight, std=(3 * module.in_features) ** -0.5)
             if module.bias is not None:
                 init.zeros_(module.bias)
-        elif isinstance(module, DocumentScorer):
+        elif isinstance(module, MatchingHead):
             init.zeros_(module.token_rarities)
 
     def forward(
@@ -124,96 +134,117 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         input_ids: Tensor,
         attention_mask: Tensor,
         token_words: Tensor,
-        word_documents: Tensor,
-        word_shapes: Tensor,
-        word_is_fresh: Tensor,
-        word_types: Tensor,
-        word_families: Tensor,
-        mention_starts: Tensor,
-        mention_lengths: Tensor,
         mention_phrases: Tensor,
+        phrase_documents: Tensor,
         labels: Tensor | None = None,
         habits: Tensor | None = None,
+        soft_labels: Tensor | None = None,
+        keyphrase_counts: Tensor | None = None,
         style: str = DEFAULT_STYLE,
         encoder: nn.Module | None = None,
-        soft_labels: Tensor | None = None,
         output_habit_logits: bool = False,
+        **features: Tensor,
     ) -> KeyphraseOutput:
-        """Score the phrases of a batch from `CandidateBuilder.collate`.
+        """Score the phrases of a batch.
 
         Args:
             input_ids: `[windows, tokens]`, the windows of all documents.
             attention_mask: `[windows, tokens]`, 0 for padding, which is on the right.
             token_words: `[windows, tokens]`, each token's word, or -1.
-            word_documents: `[words]`, each word's document, ascending.
-            word_shapes: `[words]`, bits for case and punctuation.
-            word_is_fresh: `[words]`, 0 within a word-for-word repeat of an earlier passage.
-            word_types: `[words]`, equal for the same word within a document.
-            word_families: `[words]`, equal for words of a document that start alike.
-            mention_starts: `[mentions]`, each mention's first word, ascending.
-            mention_lengths: `[mentions]`, in words.
             mention_phrases: `[mentions]`, each mention's phrase.
+            phrase_documents: `[phrases]`, each phrase's document, ascending.
             labels: `[phrases]`, 1 for gold.
             habits: `[documents]`, the index in `config.habits` of each one's labeller, or -1 to train `style`.
+            soft_labels: `[phrases, habits]`, a teacher's shares of each document, learned beside `labels`.
+            keyphrase_counts: `[documents]`, how many each has, or -1 if unknown. See `config.counts_keyphrases`.
             style: One of `config.styles`.
             encoder: A faster copy of `self.encoder` to run in its place.
-            soft_labels: `[phrases, habits]`, a teacher's shares of each document, learned beside `labels`.
             output_habit_logits: Whether to return `habit_logits`. Only `matching="document"` has them.
+            features: The fields of `Features`.
         """
-        batch = Batch(
-            input_ids, token_words, word_documents, word_shapes, word_is_fresh, word_types, word_families,
-            mention_starts, mention_lengths, mention_phrases, self.config.max_phrase_words,
-        )  # fmt: skip
-        words = self._embed_words(encoder or self.encoder, batch, attention_mask)
+        config, dtype = self.config, next(self.scorer.parameters()).dtype
+        given = Features(**{name: x.to(dtype) if x.is_floating_point() else x for name, x in features.items()})
+        words, rarities = self._embed_words(encoder or self.encoder, input_ids, attention_mask, token_words, given)
+        gold = None if labels is None else labels.bool()
+        gold_mentions = None if gold is None else gold[mention_phrases]
+        mix, by_habit = (
+            words.new_tensor(style_weights(config.styles, style)),
+            output_habit_logits or soft_labels is not None,
+        )
         # Half precision is too coarse for counts, and for telling close scores apart.
         with torch.autocast(words.device.type, enabled=False):
-            by_habit = {"by_habit": True} if output_habit_logits or soft_labels is not None else {}
-            scored = self.scorer(words, batch, style, habits, **by_habit)
-            parts, documents, size = scored.parts.float(), batch.phrase_documents, len(batch.document_sizes)
+            scored = self.scorer(HeadInput(words, rarities, token_words, given, mix, habits, gold_mentions, by_habit))
+            parts, documents, size = scored.mention_parts.float(), phrase_documents, len(given.documents)
             logits = group_max(parts.sum(-1), mention_phrases, len(documents))
-            log_shares = group_log_softmax(logits, documents, size)
-            log_rivals = documents.bincount()[documents].log()
-            scale_inputs = torch.cat([log_shares[:, None], log_rivals[:, None], scored.habit_weights[documents]], -1)
-            scores = torch.sigmoid(scale_inputs @ logits.new_tensor(self.config.score_scale))
-            habit_logits = group_max(scored.by_habit, mention_phrases, len(documents)) if by_habit else None
+            habit_logits = group_max(scored.habit_logits, mention_phrases, len(documents)) if by_habit else None
 
-            if labels is None:
-                return KeyphraseOutput(None, logits, scores, scale_inputs, parts, words, habit_logits)
+            loss = None if gold is None else scored.own_loss
+            if gold is not None and self.scorer.learns_by_ranking:
+                if config.loss == "binary":
+                    loss = loss + binary_loss(parts.sum(-1), gold[mention_phrases], documents[mention_phrases], size)
+                elif config.loss == "hinge":
+                    loss = loss + hinge_loss(logits, gold, documents, size, config.margin)
+                else:
+                    loss = loss + listwise_loss(logits, gold, documents, size)
+                if soft_labels is not None and habit_logits is not None:
+                    loss = loss + distillation_loss(habit_logits, soft_labels, documents, size)
+                if keyphrase_counts is not None and config.counts_keyphrases:
+                    loss = loss + count_loss(logits, keyphrase_counts, documents, size)
+        return KeyphraseOutput(loss, logits, parts, scored.habit_weights, words, habit_logits)
 
-            gold = labels.bool()
-            if isinstance(self.scorer, SpanScorer):
-                loss = self.scorer.loss(words, batch, gold[mention_phrases])
-            elif self.config.loss == "binary":
-                loss = binary_loss(parts.sum(-1), gold[mention_phrases], documents[mention_phrases], size)
-            elif self.config.loss == "hinge":
-                loss = hinge_loss(logits, gold, documents, size, self.config.margin)
-            else:
-                loss = listwise_loss(log_shares, gold, documents, size)
-            if soft_labels is not None and habit_logits is not None:
-                loss = loss + distillation_loss(habit_logits, soft_labels, documents, size)
-        return KeyphraseOutput(loss + scored.habit_loss, logits, scores, scale_inputs, parts, words, habit_logits)
+    def pool_words(self, states: Tensor, token_ids: Tensor, owners: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
+        """The head's vector and rarity for each row of `features`. `owners` are the tokens' rows, or negative."""
+        in_word = (owners >= 0).nonzero()[:, 0]
+        states, token_ids, owners = (values.index_select(0, in_word) for values in (states, token_ids, owners))
+        sums = features.new_zeros(features.shape[0], states.shape[1]).index_add(0, owners, states.to(features.dtype))
+        sizes = torch.zeros_like(features[:, 0]).scatter_add(0, owners, torch.ones_like(owners, dtype=features.dtype))
+        return self.scorer.embed_words(sums / sizes[:, None], token_ids, owners, features)
 
-    def _embed_words(self, encoder: nn.Module, batch: Batch, attention_mask: Tensor) -> Tensor:
-        """Each word's vector: the mean of its tokens' last hidden states."""
-        dtype = next(self.scorer.parameters()).dtype
-        words = attention_mask.new_zeros(len(batch.word_documents), self.scorer.word_size, dtype=dtype)
-        for rows, width in plan_passes(encoder, attention_mask):
-            states = encoder(input_ids=batch.input_ids[rows, :width], attention_mask=attention_mask[rows, :width])[0]
-            owners = batch.token_words[rows, : states.shape[1]].flatten()
-            in_word = (owners >= 0).nonzero()[:, 0]
-            present, sizes = owners[in_word].unique_consecutive(return_counts=True)  # no word spans two windows
-            means = embedding_bag(in_word, states.flatten(0, 1).to(dtype), sizes.cumsum(0) - sizes, mode="mean")
-            words.index_copy_(0, present, self.scorer.narrow(means).to(dtype))
-        return words
+    def _embed_words(
+        self,
+        encoder: nn.Module,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        token_words: Tensor,
+        given: Features[Tensor],
+    ) -> tuple[Tensor, Tensor]:
+        features = given.word_features
+        words, rarities = features.new_zeros(len(features), self.scorer.word_size), features.new_zeros(len(features))
+        for rows, width in plan_passes(attention_mask):
+            token_ids, owners = input_ids[rows, :width], token_words[rows, :width].flatten()
+            states = encoder(input_ids=token_ids, attention_mask=attention_mask[rows, :width])[0]
+            # No word spans two windows, and each window has special tokens, so the first of these is -1.
+            present, places = owners.unique(return_inverse=True)
+            with torch.autocast(words.device.type, enabled=False):
+                pooled = self.pool_words(states.flatten(0, 1), token_ids.flatten(), places - 1, features[present[1:]])
+            words[present[1:]], rarities[present[1:]] = pooled
+        return words, rarities
 
 
-def plan_passes(encoder: nn.Module, attention_mask: Tensor) -> list[tuple[Tensor, int]]:
+def inputs_for(batch: Batch, config: HybridMatchConfig) -> dict[str, Tensor]:
+    """The arguments of the model's `forward`, on the CPU. The batch must have a mention."""
+    words = batch.words
+    sizes = np.diff(words.window_bounds)
+    width = min(-(-sizes.max() // PADDING_STEP) * PADDING_STEP, config.window_size)
+    mask = np.arange(width) < sizes[:, None]
+    input_ids, token_words = np.full(mask.shape, words.pad_token_id), np.full(mask.shape, -1)
+    input_ids[mask], token_words[mask] = words.token_ids, words.token_words
+    arrays = {
+        "input_ids": input_ids,
+        "attention_mask": mask.astype(np.int64),
+        "token_words": token_words,
+        "mention_phrases": batch.phrases.ids,
+        "phrase_documents": batch.phrase_documents,
+        **vars(compute_features(batch, config.max_phrase_words)),
+    }
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+def plan_passes(attention_mask: Tensor) -> list[tuple[Tensor, int]]:
     """Group windows into passes of the encoder: the rows of each, and its width."""
-    width, ragged = attention_mask.shape[1], getattr(encoder, "drops_padding", False)
-    rows = torch.arange(len(attention_mask), device=attention_mask.device)
-    if ragged or attention_mask.device.type != "cpu":
-        tokens_at_once = RAGGED_TOKENS_AT_ONCE if ragged else ACCELERATOR_TOKENS_AT_ONCE
-        return [(part, width) for part in rows.split(max(tokens_at_once // width, 1))]
+    width, rows = attention_mask.shape[1], torch.arange(len(attention_mask), device=attention_mask.device)
+    if attention_mask.device.type != "cpu":
+        return [(part, width) for part in rows.split(max(ACCELERATOR_TOKENS_AT_ONCE // width, 1))]
     widths = (-(-attention_mask.sum(1) // PADDING_STEP) * PADDING_STEP).clamp(max=width)
     return [
         (part, width)

@@ -56,7 +56,6 @@ def _add_extract(parser: argparse.ArgumentParser) -> None:
         "dtype",
         "the precision (the fastest at hand)",
         choices=["auto", "float32", "bfloat16", "float16"],
-        default="auto",
     )
     _flag(model, "batch_size", "how many texts are read together (64)", type=count, metavar="N")
 
@@ -93,7 +92,7 @@ def _add_benchmark(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_speed(parser: argparse.ArgumentParser) -> None:
-    ours = ",".join(f"hybridmatch{variant},encoder of hybridmatch{variant}" for variant in ("", ":float32", ":onnx"))
+    ours = ",".join(f"hybridmatch{variant}" for variant in ("", ":float32", ":onnx"))
     _flag(parser, "systems", "as for benchmark (%(default)s)", type=names, default=f"{ours},keybert,yake")
     _flag(parser, "rounds", "how many turns the documents are shared among (3)", type=count, default=3, metavar="N")
 

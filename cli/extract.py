@@ -15,12 +15,10 @@ from typing import Any
 import torch
 import torch.distributed
 from tqdm import tqdm
-from transformers import pipeline
 
-from hybridmatch import BUNDLED_CHECKPOINT, KeyphraseExtractionPipeline
-from hybridmatch.configuration_hybridmatch import TASK
+from hybridmatch import Extractor
 from hybridmatch.formats.text import InputError, decode
-from hybridmatch.pipeline_keyphrase import MAX_CHARACTERS
+from hybridmatch.text_inputs import MAX_CHARACTERS
 
 from .output import Output
 from .sources import Item, Sources
@@ -42,7 +40,7 @@ def run(options: Namespace) -> int:
         raise InputError("Several processes can't share standard input. Name a file.")
     output = Output(options)
     sources = Sources(options, ignored=output.files)
-    extract = _load_pipeline(options, processes)
+    extract = _load_extractor(options, processes)
     if processes > 1:
         torch.distributed.barrier()  # all have seen the output as it was
 
@@ -81,7 +79,7 @@ def _sum_up(written: int, failed: int, sources: Sources, output: Output) -> int:
     return EXIT_INCOMPLETE if failed else 0
 
 
-def _extract(extract: KeyphraseExtractionPipeline, items: list[Item], with_text: bool) -> list[Result | str]:
+def _extract(extract: Extractor, items: list[Item], with_text: bool) -> list[Result | str]:
     """For each item, its result or what is wrong with it."""
     outcomes: list[Result | str] = []
     results: list[Result] = []
@@ -110,7 +108,7 @@ def _release_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
-def _load_pipeline(options: Namespace, processes: int) -> KeyphraseExtractionPipeline:
+def _load_extractor(options: Namespace, processes: int) -> Extractor:
     chosen = {name: getattr(options, name) for name in PASSED_ON if getattr(options, name) is not None}
     for name in ("candidates", "exclude"):
         if values := getattr(options, name):
@@ -121,7 +119,7 @@ def _load_pipeline(options: Namespace, processes: int) -> KeyphraseExtractionPip
     if options.model and options.model.startswith(("/", ".", "~")) and not Path(options.model).is_dir():
         raise InputError(f"--model {options.model}: there is no such folder.")
     try:
-        return pipeline(TASK, options.model or BUNDLED_CHECKPOINT, device=device, dtype=options.dtype, **chosen)
+        return Extractor(options.model, device=device, dtype=options.dtype, **chosen)
     except (ValueError, ImportError, RuntimeError, AssertionError) as error:
         raise InputError(str(error)) from error
 

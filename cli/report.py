@@ -10,7 +10,7 @@ from typing import IO
 
 from jinja2 import Environment
 
-from hybridmatch.english import fold
+from hybridmatch import phrase_key
 
 from .writers import Result
 
@@ -25,7 +25,7 @@ def write_report(results_path: Path, stream: IO[str]) -> None:
     for result in _read(results_path):
         total += 1
         for record in result["keyphrases"]:
-            key = " ".join(map(fold, record["keyphrase"].replace("-", " ").split()))
+            key = phrase_key(record["keyphrase"])
             counts[key] += 1
             spellings.setdefault(key, record["keyphrase"])
     common = [(spellings[key], count) for key, count in counts.most_common(COMMON_PHRASES)]

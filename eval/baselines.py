@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 import networkx
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
-from ..english import is_function_word
+from ..text_english import is_function_word
 from .keyphrase_f1.keyphrase_f1 import stem_word
 
 TOKEN = re.compile(r"\w[\w-]*|\n\s*\n|[^\w\s]")

@@ -4,28 +4,22 @@ import math
 import resource
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
-from functools import cache, partial
+from functools import cache
 from multiprocessing import get_context
 from statistics import median
 from typing import Any
 
-import torch
-
-from ..modeling_hybridmatch import plan_passes
-from ..pipeline_keyphrase import DEFAULT_BATCH_SIZE
 from .protocols import PROTOCOLS, gold_of, point_scores
-from .systems import Document, load_checkpoint, load_system
+from .systems import Document, load_system
 
-ENCODER_PREFIX = "encoder of "
 TOP_K = 5
 LATENCY_DOCUMENTS = 15
 WARM_UP_DOCUMENTS = 16
 
 _system = cache(load_system)
-_pipeline = cache(load_checkpoint)
 
 
 def compare(names: list[str], documents: list[Document], rounds: int) -> Iterator[dict[str, Any]]:
@@ -54,9 +48,8 @@ def compare(names: list[str], documents: list[Document], rounds: int) -> Iterato
                 "latency_ms": 1000 * latencies[name],
                 "peak_memory_mb": workers[name].submit(peak_memory_mb).result(),
             }
-            if not name.startswith(ENCODER_PREFIX):
-                predictions = [phrases for timed in runs for phrases in timed[name][1]]
-                row["f1@5"] = point_scores(predictions, gold_of(documents, protocol), protocol)["f1@5"]
+            predictions = [phrases for timed in runs for phrases in timed[name][1]]
+            row["f1@5"] = point_scores(predictions, gold_of(documents, protocol), protocol)["f1@5"]
             yield row
 
 
@@ -65,28 +58,7 @@ def peak_memory_mb() -> float:
 
 
 def _timed(name: str, documents: list[Document]) -> tuple[float, Any]:
-    work: Callable[[], Any]
-    if name.startswith(ENCODER_PREFIX):
-        work = _bare_encoder(_pipeline(name.removeprefix(ENCODER_PREFIX)), documents)
-    else:
-        work = partial(_system(name), documents, TOP_K)
+    system = _system(name)
     start = time.perf_counter()
-    predictions = work()
+    predictions = system(documents, TOP_K)
     return time.perf_counter() - start, predictions
-
-
-def _bare_encoder(extract: Any, documents: list[Document]) -> Callable[[], None]:
-    """Just the encoder's passes, on the tokens and at the precision that the pipeline would give it."""
-    encoder, passes = extract.encoder or extract.model.encoder, []
-    for batch in extract.batches([document["text"] for document in documents], DEFAULT_BATCH_SIZE, None):
-        if readable := [document for document in batch if len(document.phrase_keys)]:
-            inputs = extract.ensure_tensor_on_device(**extract.builder.collate(readable))
-            for rows, width in plan_passes(encoder, inputs["attention_mask"]):
-                passes.append({name: inputs[name][rows, :width] for name in ("input_ids", "attention_mask")})
-
-    def encode() -> None:
-        with torch.inference_mode():
-            for inputs in passes:
-                encoder(**inputs)[0][0, 0, 0].item()  # reading a value waits for an accelerator
-
-    return encode

@@ -8,10 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from transformers import pipeline
-
-from .. import BUNDLED_CHECKPOINT
-from ..configuration_hybridmatch import TASK
+from ..extractor import Extractor
 from ..formats.labelled import Columns, read_file
 from ..formats.tables import table_suffix
 from ..formats.text import InputError
@@ -55,7 +52,7 @@ def load_system(name: str, llm_settings: LlmSettings | None = None) -> System:
     return _on_texts(lambda texts, k: [[r["keyphrase"] for r in records] for records in extract(texts, top_k=k)])
 
 
-def load_checkpoint(name: str) -> Any:
+def load_checkpoint(name: str) -> Extractor:
     model, *suffixes = [name] if Path(name).is_dir() else name.split(":")
     if model != "hybridmatch" and "/" not in model and not Path(model).is_dir():
         raise InputError(f"There is no system {name!r}. Name a checkpoint, a predictions file or {', '.join(NAMES)}.")
@@ -63,7 +60,7 @@ def load_checkpoint(name: str) -> Any:
     for suffix in suffixes:
         options |= VARIANTS.get(suffix, {"style": suffix})
     try:
-        return pipeline(TASK, BUNDLED_CHECKPOINT if model == "hybridmatch" else model, **options)
+        return Extractor(None if model == "hybridmatch" else model, **options)
     except (ValueError, ImportError) as error:
         raise InputError(f"{name}: {error}") from error
 

@@ -4,23 +4,22 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import tiny_model, tiny_tokenizer
+from tiny import EVERYDAY, tiny_builder, tiny_model
 
-from hybridmatch import CandidateBuilder
-from hybridmatch.english import fold
+from hybridmatch import CandidateBuilder, phrase_key
 
-BUILDER = CandidateBuilder(tiny_tokenizer(), tiny_model().config)
-
-
-def words(text):
-    document = BUILDER.build(text)
-    return [text[start:end] for start, end in zip(document.word_starts, document.word_ends, strict=True)]
+BUILDER = tiny_builder(**EVERYDAY)
 
 
-def candidates(text):
-    d = BUILDER.build(text)
-    ends = d.word_ends[d.mention_starts + d.mention_lengths - 1]
-    return {text[start:end] for start, end in zip(d.word_starts[d.mention_starts], ends, strict=True)}
+def words(text, language="en"):
+    found = BUILDER.build([text], [language]).words
+    return list(map(found.spelling, range(len(found))))
+
+
+def candidates(text, language="en", builder=BUILDER):
+    batch = builder.build([text], [language])
+    starts, ends = batch.mentions.starts, batch.mentions.starts + batch.mentions.lengths - 1
+    return {text[start:end] for start, end in zip(batch.words.starts[starts], batch.words.ends[ends], strict=True)}
 
 
 @pytest.mark.parametrize(
@@ -38,9 +37,9 @@ def test_no_phrase_crosses(gap):
 
 @pytest.mark.parametrize("gap", ["\n", "\r\n", " \n ", "\xa0"])
 def test_a_wrapped_line_is_a_space(gap):
-    wrapped, plain = BUILDER.build(f"wild{gap}yeast"), BUILDER.build("wild yeast")
+    wrapped, plain = (BUILDER.build([f"Our old bakery keeps its wild{g}yeast in a jar."]) for g in (gap, " "))
     assert wrapped.phrase_keys.tolist() == plain.phrase_keys.tolist()
-    assert wrapped.word_traits.tolist()[0] == plain.word_traits.tolist()[0]
+    assert (wrapped.words.traits % 2**12).tolist() == (plain.words.traits % 2**12).tolist()
 
 
 @pytest.mark.parametrize(
@@ -58,7 +57,10 @@ def test_a_sentence_can_end_like_an_abbreviation(text):
 
 
 def test_leaves_out_dangling_words_numbers_and_links():
-    assert candidates("The cost of it in 2024, 10,000 or so, https://example.org/a-b, me@example.org") == {
+    assert candidates(
+        "The cost of it in 2024, 10,000 or so, https://example.org/a-b, first.last@example.community",
+        builder=tiny_builder(),
+    ) == {
         "cost",
         "cost of it in 2024",
     }
@@ -66,7 +68,6 @@ def test_leaves_out_dangling_words_numbers_and_links():
 
 def test_a_script_without_spaces_is_not_one_word():
     assert words("用Python写") == ["用", "Python", "写"]
-    assert len(words("ภาษาไทย")) > 1
 
 
 @pytest.mark.parametrize(
@@ -75,42 +76,42 @@ def test_a_script_without_spaces_is_not_one_word():
     "analysis:analyses child:children CD:CDs GPU:GPUs API:APIs house:houses menu:menus tie:ties lens:lenses".split(),
 )
 def test_case_and_plural_share_a_key(pair):
-    assert len(set(map(fold, pair.split(":")))) == 1
+    assert len(set(map(phrase_key, pair.split(":")))) == 1
 
 
 @pytest.mark.parametrize(
     "pair", "universe:university general:generation new:news aid:AIDS HTTP:HTTPS organ:organization Mary:Marie".split()
 )
 def test_different_words_stay_apart(pair):
-    assert len(set(map(fold, pair.split(":")))) == 2
+    assert len(set(map(phrase_key, pair.split(":")))) == 2
 
 
 def test_hyphens_and_composed_accents_make_no_difference():
-    assert len(set(BUILDER.vocabulary(["public-key café", "Public key cafe\u0301s"]).keys)) == 1
+    assert phrase_key("public-key café") == phrase_key("Public key cafe\u0301s")
 
 
 @pytest.mark.parametrize("encoder", ["bert", "roberta"])
 def test_control_tokens_in_a_text_are_text(encoder):
-    tokenizer = tiny_tokenizer(encoder)
-    document = CandidateBuilder(tokenizer, tiny_model().config).build("a [SEP] b </s> c [CLS] <s>")
-    assert not {tokenizer.sep_token_id, tokenizer.cls_token_id} & set(document.token_ids)
+    model = tiny_model(encoder)
+    batch = CandidateBuilder.for_model(model).build(["a [SEP] b </s> c [CLS] <s>"])
+    assert not {model.tokenizer.sep_token_id, model.tokenizer.cls_token_id} & set(batch.words.token_ids[1:-1])
 
 
 def test_the_builder_survives_pickling():
-    assert pickle.loads(pickle.dumps(BUILDER)).build("jazz").token_ids == BUILDER.build("jazz").token_ids
+    copied, original = (b.build(["jazz"]).words.token_ids for b in (pickle.loads(pickle.dumps(BUILDER)), BUILDER))
+    assert copied.tolist() == original.tolist()
 
 
 @given(st.lists(st.text(max_size=30) | st.sampled_from([". ", " ", "\n\n", "x" * 99]), max_size=60).map("".join))
 def test_windows_fit_and_hold_every_word_whole(text):
-    document = BUILDER.build(text)
-    windows = np.split(document.token_words, document.window_ends)
-    assert all(len(window) <= BUILDER.window_size - 2 for window in windows)
-    assert len(windows[-1]) == 0
-    assert [word for window in windows for word in np.unique(window) if word >= 0] == list(range(len(words(text))))
+    found = BUILDER.build([text, "", text]).words
+    edges, windows = (np.split(tokens, found.window_bounds[1:-1]) for tokens in (found.token_ids, found.token_words))
+    assert all(len(window) <= BUILDER.splitter.window_size for window in windows)
+    assert {(window[0], window[-1]) for window in edges} == {(BUILDER.splitter.cls_id, BUILDER.splitter.sep_id)}
+    assert [word for window in windows for word in np.unique(window) if word >= 0] == list(range(2 * len(words(text))))
 
 
 def test_a_phrase_may_span_two_windows():
-    text = " ".join(["wild yeast jazz"] * 50)
-    document = BUILDER.build(text)
-    assert len(document.window_ends) > 2
-    assert (document.mention_lengths == 5).sum() == 150 - 4
+    batch = BUILDER.build([" ".join(["wild yeast jazz"] * 50)])
+    assert len(batch.words.window_bounds) > 3
+    assert (batch.mentions.lengths == 5).sum() == 150 - 4

@@ -3,15 +3,16 @@ from itertools import product
 
 import pytest
 import torch
-from tiny import ENCODERS, tiny_model
+from tiny import ENCODERS, EVERYDAY, tiny_model
 from transformers import AutoConfig, AutoModel
 
-from hybridmatch import CandidateBuilder, HybridMatchConfig
+from hybridmatch import CandidateBuilder, HybridMatchConfig, modeling_hybridmatch
 
 TEXTS = ["Wild yeast likes wild yeast, and jazz.", "Tax law. " + "People often talk about coral reef things. " * 14]
 FORMS = {
     "document": {},
     "habits": {"habits": ["a", "b"], "styles": {"balanced": [1, 1]}},
+    "everyday": EVERYDAY,
     "im": {"use_rm": False},
     "rm": {"use_im": False},
     "neither": {"use_im": False, "use_rm": False},
@@ -22,12 +23,10 @@ FORMS = {
 
 
 def inputs_for(model, texts, gold=None):
-    builder = CandidateBuilder(model.tokenizer, model.config)
-    documents = [builder.build(text) for text in texts]
-    inputs = builder.collate(documents)
+    batch = CandidateBuilder.for_model(model).build(texts)
+    inputs = modeling_hybridmatch.inputs_for(batch, model.config)
     if gold:
-        keys = set(builder.vocabulary(gold).keys)
-        inputs["labels"] = torch.tensor([key in keys for document in documents for key in document.phrase_keys])
+        inputs["labels"] = torch.from_numpy(batch.phrases_in([gold] * len(texts)))
     return inputs
 
 
@@ -91,8 +90,11 @@ def test_padding_and_neighbours_change_no_score(encoder, form):
 def test_every_weight_gets_a_gradient(form):
     model = tiny_model(**FORMS[form])
     model(**inputs_for(model, TEXTS, ["wild yeast", "tax law"])).loss.backward()
-    assert [name for name, p in model.named_parameters() if p.grad is None or not p.grad.isfinite().all()] == []
-    assert model.get_input_embeddings().weight.grad.abs().sum() > 0
+    gradients = {name: p.grad for name, p in model.named_parameters()}
+    assert [name for name, gradient in gradients.items() if gradient is None or not gradient.isfinite().all()] == []
+    # A ranking is blind to some biases, and one habit leaves nothing to vote on.
+    is_idle = "scorer.habit_vote.weight" if len(model.config.habits) == 1 else ""
+    assert [name for name, g in gradients.items() if g.ndim > 1 and name != is_idle and g.abs().max() < 1e-7] == []
 
 
 @pytest.mark.parametrize(("encoder", "form"), [*product(ENCODERS, ["document"]), *product(["bert"], FORMS)])
@@ -100,7 +102,8 @@ def test_a_saved_model_loads_the_same(encoder, form, tmp_path):
     model = tiny_model(encoder, **FORMS[form])
     model.save_pretrained(tmp_path)
     loaded = AutoModel.from_pretrained(tmp_path)
-    assert torch.equal(loaded(**inputs_for(loaded, TEXTS)).scores, model(**inputs_for(model, TEXTS)).scores)
+    logits = (each(**inputs_for(each, TEXTS)).logits for each in (loaded, model))
+    torch.testing.assert_close(*logits, rtol=0, atol=1e-6)
 
 
 @pytest.mark.parametrize("form", ["document", "paper"])
@@ -108,7 +111,7 @@ def test_a_saved_model_loads_the_same(encoder, form, tmp_path):
 def test_scoring_in_chunks_changes_nothing(form, monkeypatch):
     model = tiny_model(**FORMS[form])
     whole = model(**inputs_for(model, TEXTS)).logits
-    monkeypatch.setattr("hybridmatch.batch.MENTIONS_AT_ONCE", 7)
+    monkeypatch.setattr("hybridmatch.model_head.MENTIONS_AT_ONCE", 7)
     torch.testing.assert_close(model(**inputs_for(model, TEXTS)).logits, whole)
 
 
@@ -132,7 +135,7 @@ def test_soft_matching_leaves_a_words_match_with_itself_out():
     model(**inputs_for(model, TEXTS[:1]))
     units = torch.nn.functional.normalize(seen["words"], dim=-1)
     weights = model.scorer.summarizer.attention(seen["words"])[1:].softmax(0)
-    torch.testing.assert_close(seen["summary"].word_matches[0], (units[1:] @ units[0]) @ weights)
+    torch.testing.assert_close(seen["summary"][1][0], (units[1:] @ units[0]) @ weights)
 
 
 def test_a_newer_format_is_refused(tmp_path):

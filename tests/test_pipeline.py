@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import phrases
+from tiny import phrases, ranked_as
 from transformers import pipeline
-
-from hybridmatch.selection import ScoredDocument, Selection, select, to_record
 
 TEXT = "Wild yeast makes bread rise. Bakers feed wild yeasts with flour, and WILD YEAST thrives in warm kitchens."
 OTHER = "Solar panels turn light into power."
@@ -17,16 +15,6 @@ FRAGMENTS = st.text(st.characters(), max_size=12) | st.sampled_from(
     [" ", " ", ". ", "\n\n", "\r\n", "jazz", "wild yeast", "İß", "e\u0301", "👩‍🔬", "\ud83d", "中文", "'s", "U.S."]
 )
 TEXTS = st.lists(FRAGMENTS, max_size=40).map("".join)
-
-
-def ranked_as(extract, text, order, **options):
-    """What selection makes of a text if the model likes the phrases in this order."""
-    document = extract.preprocess(text)
-    logits = np.full(len(document.phrase_keys), -99.0)
-    for rank, key in enumerate(extract.builder.vocabulary(order).keys):
-        logits[document.phrase_keys == key] = -rank
-    scored = ScoredDocument(document, logits, np.exp(logits), None, None, None)
-    return [to_record(scored, phrase, False) for phrase in select(scored, Selection(threshold=0.001, **options))]
 
 
 @given(TEXTS)
@@ -69,8 +57,8 @@ def test_a_text_without_phrases_gives_nothing(extract, text):
 
 
 def test_a_non_string_is_named_by_position(extract):
-    with pytest.raises(TypeError, match="position 1 is NoneType"):
-        extract([TEXT, None])
+    with pytest.raises(TypeError, match="position 1 is float"):
+        extract([TEXT, 1.5])
     stream = extract(iter([TEXT, 3]))
     assert next(stream) == extract(TEXT)
     with pytest.raises(TypeError, match="position 1 is int"):
@@ -86,7 +74,7 @@ def test_a_text_past_the_limit_is_refused(extract):
 
 
 def test_variants_are_one_phrase_shown_as_written(extract):
-    (record,) = ranked_as(extract, TEXT, ["wild yeast"])
+    (record,) = ranked_as(TEXT, ["wild yeast"])
     assert [TEXT[start:end] for start, end in record["mentions"]] == ["Wild yeast", "wild yeasts", "WILD YEAST"]
     assert record["keyphrase"] == "wild yeasts"
 
@@ -100,11 +88,11 @@ def test_variants_are_one_phrase_shown_as_written(extract):
         ("so Marie Curie won, and Curie left", ["Marie Curie", "Curie"], 1),
         ("policy making, or policymaking", ["policy making", "policymaking"], 1),
         ("multi-agent systems, or a multiagent system", ["multi-agent systems", "multiagent system"], 1),
-        ("on the New Madrid Fault", ["Madrid Fault"], 0),
+        ("on the New Madrid Fault", ["New Madrid Fault", "Madrid Fault"], 1),
     ],
 )
 def test_what_repeats_a_better_phrase_is_dropped(extract, text, order, shown):
-    assert phrases(ranked_as(extract, text, order)) == order[:shown]
+    assert phrases(ranked_as(text, order)) == order[:shown]
 
 
 def test_filters_apply_before_top_k(extract):

@@ -11,8 +11,9 @@ from runs import state_of, train
 from tiny import labelled_documents, phrases, tiny_model, write_lines
 from transformers import pipeline
 
-from hybridmatch import CandidateBuilder
+from hybridmatch import CandidateBuilder, Extractor
 from hybridmatch.formats.text import InputError
+from hybridmatch.modeling_hybridmatch import inputs_for
 from hybridmatch.training.augmentation import keep_statements
 from hybridmatch.training.corpora import Corpus, CorpusPlan, keep_learnable
 from hybridmatch.training.teacher import Teacher, soft_labels
@@ -22,13 +23,13 @@ TEXTS = ["Wild yeast and jazz near old towns.", "...", "A coral reef, a solar pa
 
 
 def builder_of(model):
-    return CandidateBuilder(model.tokenizer, model.config)
+    return CandidateBuilder.for_model(model)
 
 
 def test_each_habits_logits_are_those_of_a_style_with_it_alone():
     model = tiny_model(**TWO_HABITS)
     builder = builder_of(model)
-    inputs = builder.collate([builder.build(text) for text in TEXTS[::2]])
+    inputs = inputs_for(builder.build(TEXTS[::2]), model.config)
     alone = torch.stack([model(**inputs, style=habit).logits for habit in "ab"], -1)
     torch.testing.assert_close(model(**inputs, output_habit_logits=True).habit_logits, alone)
 
@@ -40,13 +41,16 @@ def test_soft_labels_cross_tokenizers_and_outlast_reshaping(tmp_path):
     taught = teacher.label(Corpus(CorpusPlan("texts"), Dataset.from_dict({"text": TEXTS})), None)
     assert taught[1]["taught_keys"] == []
 
-    builder = builder_of(student)
-    document = builder.build(f"Log in\n\n{TEXTS[2].upper()}")
-    labels = soft_labels(document, taught[2], habit_count=2)
-    best, menu = builder.vocabulary([teacher.pipeline(TEXTS[2])[0]["keyphrase"], "log"]).keys
+    batch = builder_of(student).build([f"Menu\n\n{TEXTS[2].upper()}"])
+    labels = soft_labels(batch.phrase_keys, taught[2], student.config.habits)
+    best = phrases(
+        Extractor(tmp_path, backend="torch")(
+            TEXTS[2], top_k=1, candidates=["coral", "reef", "coral reef", "solar", "panel", "solar panel"]
+        )
+    )
     assert labels.sum(0) == pytest.approx([0, 1])
-    assert document.phrase_keys[labels[:, 1].argmax()] == best
-    assert labels[document.phrase_keys == menu].tolist() == [[0, 0]]
+    assert batch.phrases_in([best])[labels[:, 1].argmax()]
+    assert labels[batch.phrases_in([["menu"]])].tolist() == [[0, 0]]
 
 
 def test_a_student_learns_what_only_its_teacher_knows(basics, tmp_path, monkeypatch):
@@ -122,7 +126,6 @@ def test_a_recipe_mixes_taught_untaught_and_unlabelled_corpora(encoder, checkpoi
     settings = {"recipe": tmp_path / "mix.yaml", "data_dir": tmp_path, "output_dir": tmp_path / "out"}
     train(**settings, model_name_or_path=encoder, teacher=checkpoint, max_train_steps=40)
 
-    extract = pipeline("keyphrase-extraction", model=str(tmp_path / "out"))
+    extract = Extractor(tmp_path / "out", backend="torch")
     texts = [questions[0]["text"], keep_statements(questions[0]["text"])]
-    output = extract.model(**extract.builder.collate([extract.builder.build(text) for text in texts]))
-    assert output.scale_inputs[[0, -1], 2:].argmax(-1).tolist() == [0, 1]
+    assert extract.reader.rank(texts, None, extract.options).outputs.habit_weights.argmax(-1).tolist() == [0, 1]

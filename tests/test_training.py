@@ -241,7 +241,7 @@ def test_an_encoder_without_its_tokenizer_is_refused(basics, tmp_path):
 
 def test_long_documents_are_spread_over_passes():
     model, settings = tiny_model(), parse_settings(["--batch_size", "4", "--per_device_train_batch_size", "4"])
-    documents = Dataset.from_list([{"text": "jazz " * 900, "keyphrases": ["jazz"]}])
-    builder = CandidateBuilder(model.tokenizer, model.config)
-    batches = Batches([Corpus(CorpusPlan("long"), documents)], builder, ["default"], settings, slice(None))
+    documents = Dataset.from_list([{"text": "jazz " * 800, "keyphrases": ["jazz"]}])
+    builder = CandidateBuilder.for_model(model)
+    batches = Batches([Corpus(CorpusPlan("long"), documents)], builder, model.config, settings, slice(None))
     assert [len(inputs["habits"]) for inputs in batches[0]] == [2, 2]

@@ -1,6 +1,7 @@
 """Reshape clean documents to look like what people paste in from the web."""
 
 import re
+import string
 from random import Random
 
 PUNCTUATION = re.compile(r"[^\w\s]")
@@ -40,11 +41,31 @@ NOTICES = (
 SITE_SYLLABLES = "al bo cor dex en fi gan hub ion jo ka lum mi net or pra quo ri sol tek um via wex zo".split()
 SITE_KINDS = ("", " Media", " Group", " Online", " Daily", " Inc", ".com")
 MONTHS = "January February March April May June July August September October November December".split()
+SHORT_CHARACTERS = 600
+GREETINGS = (
+    "Hi,",
+    "Hello",
+    "Hi there,",
+    "Hi {name},",
+    "Dear {name},",
+    "Good morning,",
+    "Hey team!",
+    "Dear Sir or Madam,",
+)
+SIGN_OFFS = (
+    "Thanks", "Thanks,\n{name}", "Kind regards,\n{name}", "Cheers, {name}", "Please advise.", "Many thanks in advance",
+    "Best\n{name} {site}\nOffice Manager", "Any help appreciated!", "Sent from my {device}", "Get Outlook for {device}",
+    "Sent with {site} for {device}", "{name}\n\nSent from my {device}, please excuse typos",
+    "Please consider the environment before printing this email.",
+)  # fmt: skip
+DEVICES = ("phone", "Android", "iOS", "iPad", "iPhone", "Galaxy", "Pixel", "BlackBerry", "tablet", "Windows")
 MENU = [" ".join(item.split()) for item in MENU_ITEMS.split(",")]
 
 
 def reshape(text: str, keyphrases: list[str], random: Random) -> tuple[str, list[str]]:
-    """Apply some of: no title, menus and footers around the body, no blank lines, lower case, no punctuation."""
+    """Apply some of: no title, menus or a greeting around the body, no blank lines, lower case, no punctuation."""
+    if len(text) < SHORT_CHARACTERS and random.random() < 0.75:
+        return _as_typed(text, random), keyphrases
     title, _, body = text.partition("\n\n")
     if len(title) < len(body) and random.random() < 0.3:
         text = body
@@ -69,6 +90,21 @@ def keep_statements(question: str) -> str:
 
 def strip_punctuation(text: str, filler: str = " ") -> str:
     return " ".join(PUNCTUATION.sub(filler, text).split())
+
+
+def _as_typed(text: str, random: Random) -> str:
+    """A short text in another case, without its last mark, or between a greeting and a sign-off."""
+    name, site = ("".join(random.choices(SITE_SYLLABLES, k=2)).title() for _ in range(2))
+    fill = {"name": name, "site": site, "device": random.choice(DEVICES)}
+    if random.random() < 0.3:
+        text = text.rstrip(".!?")
+    if random.random() < 0.25:
+        text = random.choice(GREETINGS).format(**fill) + random.choice([" ", "\n", "\n\n"]) + text
+    if random.random() < 0.4:
+        text += random.choice(["\n", "\n\n"]) + random.choice(SIGN_OFFS).format(**fill)
+    return random.choices([str, str.lower, str.upper, lambda text: string.capwords(text, " ")], [14, 5, 0.5, 1.5])[0](
+        text
+    )
 
 
 def _boilerplate(site: str, random: Random) -> list[str]:

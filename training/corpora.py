@@ -1,15 +1,17 @@
 """Load the data that the settings name as cached `datasets`, and check that there is something to learn from it."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from datasets import Dataset
 
-from ..candidates import CandidateBuilder
 from ..formats.labelled import Columns
 from ..formats.text import InputError
+from ..text_candidates import CandidateBuilder
+from ..text_keys import phrase_key
 from .augmentation import keep_statements
 from .cache import load_file
 from .hub_datasets import OPENKP, load_hub_splits
@@ -19,6 +21,7 @@ MIN_FOUND_SHARE = 0.1
 VALIDATION_SHARE = 0.1
 MAX_CARVED_DOCUMENTS = 2000
 MIN_PASSAGE_CANDIDATES = 20
+COUNTED_AT_ONCE = 32
 
 
 @dataclass
@@ -32,6 +35,10 @@ class CorpusPlan:
     max_windows: int | None = None
     skip_ids: str | None = None  # leave the documents whose ids start so out of training
     taught: bool = True  # whether a --teacher ranks its phrases
+    teacher: str | None = None  # its own, in place of that one
+    teacher_weight: float | None = None
+    labelled: bool = True  # if not, it is only for a teacher to rank
+    keeps_empty: bool = False  # whether a text without keyphrases is about nothing, and not just unlabelled
     statements_only: bool = False  # keep just the impersonal statements of forum questions, without their labels
 
 
@@ -71,7 +78,7 @@ def load_data(settings: Settings) -> Data:
     return data
 
 
-def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float:
+def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float | None:
     """Drop the documents without a gold candidate, and return the share of gold phrases that are candidates."""
     documents, plan = corpus.documents, corpus.plan
     if plan.skip_ids:
@@ -80,11 +87,16 @@ def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float:
     counts = documents.map(
         _count_gold,
         input_columns=["text", "keyphrases"],
+        batched=True,
+        batch_size=COUNTED_AT_ONCE,
         remove_columns=documents.column_names,
         fn_kwargs={"builder": builder},
         desc=f"Finding the gold phrases of {plan.name}",
     )
-    found, gold = (counts.data[name].to_numpy() for name in ("found", "gold"))
+    found, gold, candidates = (counts.data[name].to_numpy() for name in ("found", "gold", "candidates"))
+    if not plan.labelled:
+        corpus.documents = documents.select(np.flatnonzero(candidates))
+        return None
     if not gold.any():
         raise InputError(f"{plan.name}: no document has any keyphrases.")
     if found.sum() < MIN_FOUND_SHARE * gold.sum():
@@ -94,7 +106,7 @@ def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float:
             f"only learn to extract phrases that do. One document has {example}. Check --text_column, "
             "--keyphrases_column and --keyphrase_separator."
         )
-    corpus.documents = documents.select(np.flatnonzero(found))
+    corpus.documents = documents.select(np.flatnonzero((found > 0) | plan.keeps_empty & (gold == 0) & (candidates > 0)))
     if plan.statements_only:
         statements = corpus.documents.map(_as_statements, input_columns="text")
         corpus.documents = statements.filter(_is_a_passage, input_columns="text", fn_kwargs={"builder": builder})
@@ -103,9 +115,14 @@ def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float:
     return found.sum() / gold.sum()
 
 
-def _count_gold(text: str, keyphrases: list[str], builder: CandidateBuilder) -> dict[str, int]:
-    gold = np.unique(builder.vocabulary(keyphrases).keys)
-    return {"found": np.isin(builder.build(text).phrase_keys, gold).sum(), "gold": len(gold)}
+def _count_gold(texts: list[str], keyphrases: list[list[str]], builder: CandidateBuilder) -> dict[str, Any]:
+    batch = builder.build(texts)
+    pairs = zip(keyphrases, batch.words.languages, strict=True)
+    return {
+        "found": np.bincount(batch.phrase_documents[batch.phrases_in(keyphrases)], minlength=len(texts)),
+        "gold": [len({phrase_key(phrase, language) for phrase in phrases}) for phrases, language in pairs],
+        "candidates": np.diff(batch.phrase_bounds),
+    }
 
 
 def _as_statements(text: str) -> dict[str, str | list[str]]:
@@ -113,7 +130,7 @@ def _as_statements(text: str) -> dict[str, str | list[str]]:
 
 
 def _is_a_passage(text: str, builder: CandidateBuilder) -> bool:
-    return len(builder.build(text).phrase_keys) >= MIN_PASSAGE_CANDIDATES
+    return len(builder.build([text]).phrases) >= MIN_PASSAGE_CANDIDATES
 
 
 def _lacks_prefix(identifier: str, prefix: str) -> bool:
@@ -157,7 +174,9 @@ def _load_recipe_corpora(settings: Settings, columns: Columns) -> Data:
         except TypeError as error:
             raise InputError(f"The recipe's corpus {entry} is malformed: {error}") from error
         folder = Path(settings.data_dir, plan.name)
-        data.training.append(Corpus(plan, load_file(folder / "train.jsonl.gz", columns)))
+        data.training.append(
+            Corpus(plan, load_file(folder / "train.jsonl.gz", replace(columns, needs_keyphrases=plan.labelled)))
+        )
         if (folder / "validation.jsonl.gz").exists():
             data.validation[plan.name] = load_file(folder / "validation.jsonl.gz", columns)
     return data

@@ -13,9 +13,9 @@ from torch.utils.data import DataLoader
 from tqdm.auto import tqdm
 from transformers import PreTrainedModel
 
+from ..extractor import Extractor
 from ..formats.text import InputError
 from ..modeling_hybridmatch import HybridMatchForKeyphraseExtraction
-from ..pipeline_keyphrase import KeyphraseExtractionPipeline
 from .batches import Batches
 from .output_folder import OutputFolder
 from .settings import Settings
@@ -52,7 +52,7 @@ class Trainer:
             model.set_attn_implementation("eager")  # the fused kernel's backward pass is slower on a CPU
         _freeze(model.encoder, settings)
         self.wrapped_model, self.optimizer = accelerator.prepare(model, _make_optimizer(model, settings))
-        self.pipeline = KeyphraseExtractionPipeline(model, device=accelerator.device)
+        self.extractor = Extractor(model, device=accelerator.device)
         self.step = 0
         self.history: dict[int, Validation] = {}
         self.best_weights: dict[str, torch.Tensor] = {}
@@ -83,7 +83,8 @@ class Trainer:
 
     def validate(self) -> None:
         k = self.settings.best_k
-        result = self.history[self.step] = validate(self.pipeline, self.validation_data, k, self.accelerator)
+        self.model.eval()
+        result = self.history[self.step] = validate(self.extractor.reader, self.validation_data, k, self.accelerator)
         if self.best_step == self.step:
             self.best_weights = {name: w.to("cpu", copy=True) for name, w in self.model.state_dict().items()}
         curves = {f"{name}/{key}": value for name, scores in result.scores.items() for key, value in scores.items()}

@@ -64,7 +64,7 @@ class OutputFolder:
         self,
         model: HybridMatchForKeyphraseExtraction,
         weights: dict[str, torch.Tensor],
-        score_scale: list[float],
+        fitted: dict[str, Any],
         dtype: str,
         card: str,
     ) -> list[str]:
@@ -75,7 +75,7 @@ class OutputFolder:
         model.save_pretrained(draft, state_dict=stored)
         # The config still says float32, so weights stored in float16 are widened as they load: few CPUs are fast in it.
         config = copy.deepcopy(model.config)
-        config.score_scale = score_scale
+        config.update(fitted)
         config.save_pretrained(draft)
         (draft / "README.md").write_text(card, encoding="utf-8")
         names = sorted((file.name for file in draft.iterdir()), key=lambda name: name == "config.json")

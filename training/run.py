@@ -8,10 +8,11 @@ from accelerate import Accelerator
 from accelerate.utils import DistributedDataParallelKwargs, set_seed
 from datasets import Dataset
 
-from ..candidates import CandidateBuilder
+from ..extractor import Extractor
 from ..formats.labelled import Columns
 from ..formats.text import InputError
-from ..pipeline_keyphrase import KeyphraseExtractionPipeline, native_half_dtype
+from ..model_runner import native_half_dtype
+from ..text_candidates import CandidateBuilder
 from . import hub
 from .batches import Batches
 from .cache import load_file
@@ -45,20 +46,18 @@ def run(settings: Settings) -> None:
         test_documents = load_file(settings.test_file, test_columns) if settings.test_file else None
         set_seed(settings.seed)
         model, is_trained = load_model(settings)
-        builder = CandidateBuilder(model.tokenizer, model.config, REMEMBERED_WORDS)
+        builder = CandidateBuilder.for_model(model, capacity=REMEMBERED_WORDS)
         for corpus in data.training:
             found = keep_learnable(corpus, builder)
-            accelerator.print(
-                f"{corpus.plan.name}: found {found:.1%} of the gold phrases in the text; "
-                f"training on the {len(corpus.documents):,} documents that have one."
-            )
+            gold = "" if found is None else f"found {found:.1%} of the gold phrases in the text; "
+            accelerator.print(f"{corpus.plan.name}: {gold}training on {len(corpus.documents):,} documents.")
     sources: dict[str, object] = {"starting model": checksum(model.encoder.parameters())}
-    sources["teacher"] = teach(data.training, model.config, settings, accelerator) if settings.teacher else None
+    sources["teacher"] = teach(data.training, model.config, settings, accelerator)
     if not is_trained:
         count_token_rarities(model, data.training, builder)
 
     share = slice(accelerator.process_index, None, accelerator.num_processes)
-    batches = Batches(data.training, builder, model.config.habits, settings, share)
+    batches = Batches(data.training, builder, model.config, settings, share)
     trainer = Trainer(model, batches, data.validation, settings, accelerator)
     identity = identify(settings, data, trainer.total_steps) | sources
     state = folder.load_state(settings.resume_from_checkpoint) if settings.resume_from_checkpoint else None
@@ -67,8 +66,8 @@ def run(settings: Settings) -> None:
         accelerator.print(f"Resuming after step {trainer.step}.")
 
     def save_best() -> list[str]:
-        scale = trainer.history[trainer.best_step].score_scale
-        return folder.save_model(model, trainer.best_weights, scale, settings.save_dtype, write_card(trainer, data))
+        fitted = trainer.history[trainer.best_step].fitted
+        return folder.save_model(model, trainer.best_weights, fitted, settings.save_dtype, write_card(trainer, data))
 
     accelerator.wait_for_everyone()
     if accelerator.is_main_process:
@@ -83,7 +82,8 @@ def run(settings: Settings) -> None:
         _report(trainer)
         if test_documents is not None:
             model.load_state_dict(trainer.best_weights)
-            _write_predictions(trainer.pipeline, test_documents, folder)
+            model.eval()
+            _write_predictions(trainer.extractor, test_documents, folder)
         if settings.push_to_hub:
             hub.push(str(settings.hub_model_id), folder.path, files)
             print(f"Pushed to {settings.hub_model_id}.")
@@ -112,10 +112,9 @@ def _report(trainer: Trainer) -> None:
     print(f"The best checkpoint is in {trainer.settings.output_dir}.")
 
 
-def _write_predictions(pipeline: KeyphraseExtractionPipeline, documents: Dataset, folder: OutputFolder) -> None:
+def _write_predictions(extract: Extractor, documents: Dataset, folder: OutputFolder) -> None:
     """One line a document, as OpenKP's official script reads it."""
-    pipeline.model.eval()
     with (folder.run / PREDICTIONS_FILE).open("w", encoding="utf-8") as file:
-        for url, records in zip(documents["id"], pipeline(iter(documents["text"])), strict=True):
+        for url, records in zip(documents["id"], extract(iter(documents["text"]), top_k=5), strict=True):
             print(json.dumps({"url": url, "KeyPhrases": [r["keyphrase"].split() for r in records]}), file=file)
     print(f"The predictions are in {file.name}.")

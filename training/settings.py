@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from transformers import HfArgumentParser
 
-from .. import BUNDLED_CHECKPOINT
+from ..checkpoint import BUNDLED_CHECKPOINT
 from ..formats.text import InputError
 
 RECIPES = Path(__file__).parent / "recipes"

@@ -1,5 +1,5 @@
 # The bundled checkpoint. It learns from the labels, and from the model that the `teacher` recipe leaves in ./teacher.
-extends: default
+extends: untaught
 teacher: ./teacher
 model:
   styles:

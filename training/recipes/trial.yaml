@@ -1,5 +1,5 @@
-# A short form of the default recipe, for comparing designs. It never sees the cooking site.
-extends: default
+# A short form of the untaught recipe, for comparing designs. It never sees the cooking site.
+extends: untaught
 corpora:
   - {name: inspec, habit: indexers, max_documents: 600}
   - {name: articles, habit: readers, max_documents: 300, max_windows: 3}
