@@ -1,6 +1,5 @@
 """Every extractor behind one signature. A peer's library is imported only when it is asked for."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -107,12 +106,12 @@ def _predictions(path: Path) -> System:
     if len(by_id) < len(rows):
         raise InputError(f"{path}: the id {Counter(row['id'] for row in rows).most_common(1)[0][0]} is there twice.")
 
-    # `extract` calls a row that has no id FILE:LINE, where a labelled file calls it LINE.
-    by_id = {re.sub(r"^.*\.\w+:(?=\d+$)", "", name): phrases for name, phrases in by_id.items()} | by_id
-
-    def look_up(documents: list[Document], k: int) -> list[list[str]]:
-        if missing := [document["id"] for document in documents if document["id"] not in by_id]:
+    def look_up(documents: list[Document], k: int) -> list[Any]:
+        ids = [document["id"] for document in documents]
+        # A prediction without an id is called PATH:LINE, and goes with the document on that line.
+        found = [by_id.get(name, by_id.get(f"{path}:{name.rpartition(':')[2]}")) for name in ids]
+        if missing := [name for name, phrases in zip(ids, found, strict=True) if phrases is None]:
             raise InputError(f"{path} has no predictions for {len(missing)} documents, such as the id {missing[0]}.")
-        return [by_id[document["id"]] for document in documents]
+        return found
 
     return look_up

@@ -17,6 +17,8 @@ from hybridmatch.formats.labelled import Columns, read_file
 from hybridmatch.formats.streams import SAMPLE_BYTES, read_lines
 from hybridmatch.formats.text import InputError, decode
 from hybridmatch.training.cache import load_file
+from hybridmatch.training.corpora import load_data
+from hybridmatch.training.settings import parse_settings
 
 ROWS = [["1", "Café prices, “fair” trade;\nand more", "café prices; trade"], ["2", "Jazz", "jazz"]]
 EXPECTED = [("1", ROWS[0][1], ["café prices", "trade"]), ("2", "Jazz", ["jazz"])]
@@ -160,11 +162,22 @@ def test_labels_in_columns_of_one_name(tmp_path):
     assert read(tmp_path / "a.csv") == [(f"{tmp_path / 'a.csv'}:2", "Broken", ["a", "b"])]
 
 
-def test_labelled_files_take_the_file_flags(tmp_path):
-    (tmp_path / "a.csv").write_text("Большой театр;театр\n", encoding="cp1251")
-    [document] = read(tmp_path / "a.csv", text="1", keyphrases="2", no_header=True, encoding="cp1251")
-    assert document[1:] == ("Большой театр", ["театр"])
-    assert read(CASES / "multi_diff.xlsx", text="comment", sheet="feb", needs_keyphrases=False)[1][1] == "Wind farms"
+def test_the_trainer_takes_the_file_flags(tmp_path):
+    def texts(*flags):
+        data = load_data(parse_settings(list(map(str, flags))))
+        return {text for part in [data.training[0].documents, *data.validation.values()] for text in part["text"]}
+
+    (tmp_path / "a.csv").write_text("Большой театр;театр\nСтарый парк;парк\n", encoding="cp1251")
+    flags = "--no-header --encoding cp1251 --text_column 1 --keyphrases_column 2".split()
+    assert texts("--train_file", tmp_path / "a.csv", *flags) == {"Большой театр", "Старый парк"}
+    flags = "--sheet feb --text_column comment --keyphrases_column comment".split()
+    assert texts("--train_file", CASES / "multi_diff.xlsx", *flags) == {"Gas boilers", "Wind farms"}
+
+
+def test_rows_without_ids_are_named_alike_by_extract_and_benchmark(command, checkpoint):
+    Path("a.csv").write_text("Export\n\ntext,tags\nwild yeast,wild yeast\n")
+    command("extract", "./a.csv", "--model", checkpoint, "--backend", "torch", "-o", "out.jsonl")
+    assert command("benchmark", "./a.csv", "--systems", "out.jsonl")[0] == 0
 
 
 def test_the_cache_sees_an_edit_that_keeps_the_size_and_the_times(tmp_path, monkeypatch):

@@ -55,7 +55,7 @@ class Data:
 
 
 def load_data(settings: Settings) -> Data:
-    columns = Columns(settings.text_column, settings.keyphrases_column, settings.keyphrase_separator)
+    columns = Columns.from_flags(settings)
     if settings.train_file:
         names = _short_names(settings.train_file)
         data = Data([Corpus(CorpusPlan(name), load_file(path, columns)) for name, path in names.items()], {})

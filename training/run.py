@@ -1,6 +1,7 @@
 """A whole training run, from the settings to the finished folder."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -42,7 +43,7 @@ def run(settings: Settings) -> None:
 
     with accelerator.main_process_first():  # the others then find everything cached
         data = load_data(settings)
-        test_columns = Columns(settings.text_column, id="url", needs_keyphrases=False)
+        test_columns = replace(Columns.from_flags(settings), id="url", needs_keyphrases=False)
         test_documents = load_file(settings.test_file, test_columns) if settings.test_file else None
         set_seed(settings.seed)
         model, is_trained = load_model(settings)
