@@ -57,6 +57,7 @@ class HybridMatchConfig(PreTrainedConfig):
         word_size: The width that `matching="document"` keeps of each word vector.
         phrase_size: The convolutions' channels, and the width of the scorer's hidden layer.
         summary_size: How many vectors sum up a document for soft matching.
+        evidence_size: How many numbers each kind of matching yields for a mention.
         habits: The kinds of labeller that the model has an output unit for.
         styles: For each style, the weight of each habit. The document tilts these toward the habit that suits it.
         habit_temperature: Softens the document's vote, which is too sure of itself on kinds of text that it never saw.
@@ -93,6 +94,7 @@ class HybridMatchConfig(PreTrainedConfig):
     word_size: int = 192
     phrase_size: int = 128
     summary_size: int = 4
+    evidence_size: int = 12
     habits: list[str] = field(default_factory=lambda: ["default"])
     styles: dict[str, list[float]] = field(default_factory=lambda: {DEFAULT_STYLE: [1.0]})
     habit_temperature: float = 3.0

@@ -15,10 +15,8 @@ from .configuration_hybridmatch import HybridMatchConfig
 from .model_head import Head, HeadInput, HeadOutput, PhraseConvolutions, mention_words
 from .text_features import BITS, MARKS, MENTION_PRIORS, PHRASE_MATCHES, WORD_FEATURES, WORD_MATCHES, Features
 
-EVIDENCE_SIZE = 12
 RARITY_PRIORS = 4
 HABIT_LOSS_WEIGHT = 0.1
-TERMS_TO_PARTS = np.eye(4, dtype=np.float32).repeat([1, EVIDENCE_SIZE, EVIDENCE_SIZE, EVIDENCE_SIZE], 0)
 
 
 class Summary(NamedTuple):
@@ -72,12 +70,14 @@ class MatchingHead(Head):
         if config.use_im or config.use_rm:
             self.summarizer = Summarizer(config.word_size, config.summary_size)
         if config.use_im:
-            self.im_evidence = nn.Linear(PHRASE_MATCHES + 3 * (WORD_MATCHES + 1 + config.summary_size), EVIDENCE_SIZE)
+            self.im_evidence = nn.Linear(
+                PHRASE_MATCHES + 3 * (WORD_MATCHES + 1 + config.summary_size), config.evidence_size
+            )
         if config.use_rm:
             self.rm_projection = nn.Linear(config.phrase_size, config.word_size, bias=False)
-            self.rm_evidence = nn.Linear(config.summary_size, EVIDENCE_SIZE)
+            self.rm_evidence = nn.Linear(config.summary_size, config.evidence_size)
         # One unit that all habits share, and what each habit adds to it.
-        self.units = nn.Linear(config.phrase_size, (1 + len(config.habits)) * (1 + 3 * EVIDENCE_SIZE))
+        self.units = nn.Linear(config.phrase_size, (1 + len(config.habits)) * (1 + 3 * config.evidence_size))
         self.habit_vote = nn.Linear(config.word_size, len(config.habits))
 
     def embed_words(self, means: Tensor, token_ids: Tensor, owners: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
@@ -128,7 +128,7 @@ class MatchingHead(Head):
         if config.use_marks:
             hidden = hidden + self.marks(embedding(features.mention_marks, hidden.new_tensor(BITS)))
 
-        im = rm = torch.zeros_like(hidden[:, :1]).expand(-1, EVIDENCE_SIZE)
+        im = rm = torch.zeros_like(hidden[:, :1]).expand(-1, config.evidence_size)
         if config.use_im:
             matches = [features.mention_matches, mean[:, :-1], least[:, :-1], most[:, :-1]]
             im = gelu(self.im_evidence(torch.cat(matches, -1)))
@@ -140,10 +140,11 @@ class MatchingHead(Head):
 
         # A unit's first output is the content's, and the rest say what the evidence is worth.
         evidence = torch.cat([torch.ones_like(hidden[:, :1]), im, rm, im * rm], -1)
-        units = self.units(gelu(hidden)).reshape(-1, 1 + len(config.habits), 1 + 3 * EVIDENCE_SIZE)
+        units = self.units(gelu(hidden)).reshape(-1, 1 + len(config.habits), 1 + 3 * config.evidence_size)
         mix = torch.cat([torch.ones_like(summary.habit_weights[:, :1]), summary.habit_weights], -1)
         terms = (embedding(documents, mix)[:, None] @ units).flatten(1) * evidence
-        return terms @ terms.new_tensor(TERMS_TO_PARTS), units, evidence
+        adds_up_parts = np.eye(4, dtype=np.float32).repeat([1, *[config.evidence_size] * 3], 0)
+        return terms @ terms.new_tensor(adds_up_parts), units, evidence
 
     def _vote(self, words: Tensor, features: Features[Tensor]) -> Tensor:
         members = (features.documents[:, None] == features.word_documents).to(words.dtype)

@@ -30,7 +30,7 @@ OTHERS = """
     no pa ro si sk sl sq sr sv sw ta te th tl uk ur vi
     """.split()
 # On a few words the detector is easily swayed, so a rarer language must win by more: these are logs of odds.
-ENGLISH_PRIOR, TRAINED_PRIOR = 10.0, 6.0
+ENGLISH_PRIOR, TRAINED_PRIOR = 16.0, 11.0
 
 
 def detect_language(text: str, is_english_word: Callable[[str], bool] | None = None) -> str:

@@ -108,7 +108,10 @@ SPELLINGS = [
         (r"sulph", "sulf"),
     )
 ]  # fmt: skip
-MAY_BE_BRITISH = re.compile("our|[iy]s[eia]|[bgt]re|[ao]e|ogue|ence|ll[eio]|sulph")  # spares most words the rules
+# This spares most words those rules.
+MAY_BE_BRITISH = re.compile(
+    r"our|[iy]s(?:e[dr]?$|ing$|abl|ati)|[bgt]re(?:$|[glp])|[ao]e|ogue|[cft]ence$|ell[eio]|all[ei]|lph"
+)
 OTHER_SPELLINGS = dict(
     pair.split(":")
     for pair in """
@@ -135,9 +138,12 @@ def fold(word: str) -> str:
         return word[:2].casefold()
     if word in ACRONYMS_LIKE_WORDS:  # an AIDS programme is no aid programme
         return word.casefold()
-    word = _singular(word.casefold())
-    for british, american in SPELLINGS if MAY_BE_BRITISH.search(word) else ():
-        word = british.sub(american, word)
+    word = word.casefold()
+    if word.endswith("s") or word in IRREGULAR_PLURALS:
+        word = _singular(word)
+    if MAY_BE_BRITISH.search(word):
+        for british, american in SPELLINGS:
+            word = british.sub(american, word) if british.search(word) else word
     return OTHER_SPELLINGS.get(word, word)
 
 

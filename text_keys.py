@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from .text_english import ACRONYMS_LIKE_WORDS
-from .text_language import ENGLISH, Language, get_language
+from .text_language import ENGLISH, get_language
 from .text_pieces import HYPHEN, PIECE, is_word
 from .text_traits import Trait, bounds_of
 
@@ -37,17 +37,18 @@ def words_of(phrase: str, language: str) -> list[str]:
 def words_key(words: Sequence[str], language: str) -> str:
     if len(words) == 1 and words[0] in ACRONYMS_LIKE_WORDS:
         return words[0]
-    return "".join([_word_key(word, language) for word in words])
+    return "".join([key for word in words for key in word_keys(word, language)])
 
 
-def folded_parts(word: str, language: Language) -> list[str]:
-    """A hyphenated word is keyed as its parts, so "public-key" and "public key" are one phrase."""
-    word = word[:MAX_WORD_CHARACTERS]
+@lru_cache(maxsize=100_000)
+def word_keys(word: str, language: str) -> tuple[str, ...]:
+    """One key for each part of a hyphenated word, so that "public-key" and "public key" are one phrase."""
+    word, fold = word[:MAX_WORD_CHARACTERS], get_language(language).fold
     if not word.isascii():
         word = unicodedata.normalize("NFKC", word).translate(IGNORED_IN_KEYS)
     if word.isalnum():
-        return [language.fold(word)]
-    return [language.fold(part.replace(".", "") if part.endswith(".") else part) for part in HYPHEN.split(word)]
+        return (fold(word),)
+    return tuple(fold(part.replace(".", "") if part.endswith(".") else part) for part in HYPHEN.split(word))
 
 
 def hash_keys(keys: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -83,8 +84,3 @@ class Groups:
 
     def count(self, holds: np.ndarray) -> np.ndarray:
         return np.bincount(self.ids, holds, len(self)).astype(np.float32)
-
-
-@lru_cache(maxsize=50_000)
-def _word_key(word: str, language: str) -> str:
-    return "".join(folded_parts(word, get_language(language)))

@@ -25,6 +25,8 @@ ENGLISH = "en"
 UNKNOWN = "und"
 # No other of our languages has their scripts, so their function words hold in any text.
 OWN_SCRIPT = ("zh", "ja", "ko", "ar", "hi", "ru")
+# Any text may quote English, and a short English one may be taken for another language.
+BORROWED = frozenset("& and are for from has have in is my of that the this to was with".split())
 STEMMED = frozenset("ar ca cs da de el es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr sv ta tr".split())
 TITLES = frozenset("Av Dott Dr Dra Hr Mme Mr Mrs Prof Sig Sr Sra St Ste".split())
 
@@ -34,20 +36,22 @@ PREFIXES = dict.fromkeys(["fr", "it", "ca", UNKNOWN], ELIDED) | {"ar": re.compil
 TURKISH_ENDING = re.compile(r"(.+)(['’][a-zçğıöşü]+)")  # Fransa'da, but not O'Brien
 
 KOREAN_ENDING = re.compile(
-    """(?:들)?(?:
-        [은는이가을를의와과로만들] | 으로(?:는|도|서|써|의|부터)? | 로(?:는|서|써|의|부터)
-      | 에(?:서|게)?(?:는|도|의|만|서)?
-      | [와과][는의도] | (?:까지|부터|보다|처럼|마다|조차|한테|께서?)[는도의]? | 이?(?:라는|라고|라며|랑)
-      | 이(?:다|며|고|자|나|에요|었.*|지만|라.*) | 입니.* | 인(?:데.*|가요|지) | 예요 | 였.* | 적(?:인|으로)
-      | [하되](?:는|고|다|며|여|기|게|지|면|였|었|어|도|겠|려|자|나|던|세|시|거).*
-      | [했됐합됩].* | [한할된될해돼] | 해(?:서|요|야|주|도).*
+    """들?(?:
+        [은는이가을를의와과로만도들] | 으로(?:는|도|서|써|의|부터)? | 로(?:는|서|써|의|부터)
+      | 에(?:서|게)?(?:는|도|의|만|서)? | [와과][는의도] | (?:까지|부터|보다|처럼|마다|조차|한테|께서?)[는도의]?
+      | 이?(?:라는|라고|라며|랑) | 이(?:다|며|고|자|나|니까|에요|었.*|지만|라.*) | 입니.* | 인(?:데.*|가요|지)
+      | 예요 | 였.* | 적(?:인|으로) | [하되][는고다며여기게지면였었어도겠려자나던세시실신거].* | [했됐합됩].*
+      | [한할된될해돼] | 해[서요야주도].* | 시[키켰킨].*
     )""",
     re.VERBOSE,
 )
 # A particle's form follows the sound before it, so the 가 of 전문가 is no particle.
-AFTER_CONSONANT, AFTER_VOWEL = "이은을과으", "가는를와"
+AFTER_CONSONANT, AFTER_VOWEL = set("이은을과"), set("가는를와")
 # Hardly any noun ends in one of these, so they come off even where the tokenizer knows the whole.
 SURE_KOREAN_ENDING = re.compile("들?(?:[은는을를에]|에서.?|에게.?|으로.?)")
+KOREAN_NOUN_ENDS = tuple(
+    "팡이 잡이 걸이 볶이 숭이 놀이 둥이 꽂이 주의 회의 강의 도로 프로 크로 결과 학과 성과 마을 가을 제한 피해 권한 기한 역할 재해".split()
+)
 
 # Tokenizers often glue a particle to the Chinese or Japanese word beside it.
 HAN = r"\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
@@ -64,7 +68,7 @@ class Language:
 
     def __init__(self, code: str) -> None:
         self.code = code
-        function_words = {"&"}.union(*(FUNCTION_WORDS.get(other, ()) for other in (code, *OWN_SCRIPT)))
+        function_words = BORROWED.union(*(FUNCTION_WORDS.get(other, ()) for other in (code, *OWN_SCRIPT)))
         self.roles = dict.fromkeys(function_words, Trait.FUNCTION_WORD)
         self.roles |= dict.fromkeys(NEGATORS.get(code, ()), Trait.FUNCTION_WORD | Trait.NEGATOR)
         self.stem = _stemmer(code)
@@ -112,8 +116,7 @@ class English(Language):
     def segments(self, word: str) -> list[Segment]:
         return [(word, 0)]
 
-    def fold(self, word: str) -> str:
-        return fold(word)
+    fold = staticmethod(fold)
 
 
 @cache
@@ -131,13 +134,15 @@ def cut_unspaced(run: str, token_starts: Iterable[int]) -> list[Segment]:
 def cut_korean(word: str, token_starts: Iterable[int]) -> list[Segment]:
     """A Korean noun, and its particles or the ending that makes it a verb."""
     starts = set(token_starts)
-    for cut in range(1, len(word)):
+    for cut in range(1, len(word) - word.endswith(KOREAN_NOUN_ENDS)):
         last, ending = word[cut - 1], word[cut:]
-        if not KOREAN_ENDING.fullmatch(ending) or not (cut in starts or SURE_KOREAN_ENDING.fullmatch(ending)):
+        is_likely = cut in starts or (cut > 1 and len(starts) > 1) or SURE_KOREAN_ENDING.fullmatch(ending)
+        if not (is_likely and KOREAN_ENDING.fullmatch(ending)):
             continue
         is_syllable = "가" <= last <= "힣"
-        if not is_syllable or ending[0] not in (AFTER_VOWEL if (ord(last) - ord("가")) % 28 else AFTER_CONSONANT):
-            return [(word[:cut], 0), (ending, Trait.FUNCTION_WORD)]
+        if not is_syllable or ending not in (AFTER_VOWEL if (ord(last) - ord("가")) % 28 else AFTER_CONSONANT):
+            # 도 is "also", but it ends many nouns too, so the model decides.
+            return [(word[:cut], 0), (ending, Trait.FUNCTION_WORD * (ending != "도"))]
     return [(word, 0)]
 
 

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from .text_keys import MAX_WORD_CHARACTERS, folded_parts, hash_keys, words_key, words_of
+from .text_keys import MAX_WORD_CHARACTERS, hash_keys, word_keys, words_key, words_of
 from .text_language import get_language
 from .text_traits import Trait, has
 from .text_words import Words
@@ -122,5 +122,4 @@ class StopWords:
 
 
 def _parts(phrase: str, code: str) -> list[str]:
-    language = get_language(code)
-    return [part for word in words_of(phrase, code)[:MAX_ENTRY_WORDS] for part in folded_parts(word, language)]
+    return [part for word in words_of(phrase, code)[:MAX_ENTRY_WORDS] for part in word_keys(word, code)]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -12,7 +13,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from .text_breaks import add_neighbour_traits, cut_windows
 from .text_english import ACRONYMS_LIKE_WORDS
-from .text_keys import MAX_WORD_CHARACTERS, folded_parts, hash_keys
+from .text_keys import MAX_WORD_CHARACTERS, hash_keys, word_keys
 from .text_language import Language, Segment, cut_korean, cut_unspaced, get_language
 from .text_pieces import CUT_BY_TOKENS, HYPHEN, PIECE, UNSPACED, is_word
 from .text_traits import Trait, bounds_of, has
@@ -92,6 +93,10 @@ class Splitter:
         self.marks_spaces = isinstance(self.tokenizer.model, models.Unigram)
         if self.marks_spaces:
             self.tokenizer.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="never")
+        # A plain word needs none of BERT's steps but the last, and is four times as quick without them.
+        model, normalizer = self.tokenizer.model, self.tokenizer.normalizer
+        self.word_pieces = model.tokenize if isinstance(model, models.WordPiece) else None
+        self.is_uncased = normalizer is not None and normalizer.normalize_str("A") == "a"
         if not (special.cls and special.sep):
             raise ValueError("HybridMatch needs a BERT-like tokenizer, with a cls_token and a sep_token.")
         self.cls_id, self.sep_id, self.pad_id, self.unknown_id = (
@@ -160,26 +165,31 @@ class Splitter:
 
     def _describe(self, spaced_pieces: list[str], language: Language) -> dict[str, bytes]:
         """Each piece as rows of `PIECE_FIELDS`: one, or one for each word that it comes apart into."""
-        rows, keys, shown, ends = [], [], [], []
+        all_traits, gaps, lengths, keys, shown, ends = [], [], [], [], [], []
         for spaced_piece in spaced_pieces:
             piece = spaced_piece.lstrip()
-            gap = spaced_piece[: len(spaced_piece) - len(piece)]
-            for segment, traits in self._segments(piece, language):
-                key = family = ""
-                if traits != Trait.BRIDGE and is_word(segment):
+            gap = spaced_piece[: -len(piece)] if piece else spaced_piece
+            is_plain = piece.isascii() and piece.isalpha()
+            for segment, traits in ((piece, 0),) if is_plain else self._segments(piece, language):
+                if is_plain or (traits != Trait.BRIDGE and is_word(segment)):
                     traits |= _word_traits(segment) | language.role_of(segment)
-                    parts = folded_parts(segment, language)
-                    key, family = "".join(parts), parts[0][:FAMILY_LETTERS]
+                    parts = word_keys(segment, language.code)
+                    key = "".join(parts)
+                    keys += (key, segment if segment in ACRONYMS_LIKE_WORDS else key, parts[0][:FAMILY_LETTERS])
                 else:
                     traits |= _punctuation_traits(segment, gap)
-                rows.append((traits | (Trait.SPACED if gap == " " else _gap_traits(gap)), len(gap), len(segment)))
-                keys += (key, segment if segment in ACRONYMS_LIKE_WORDS else key, family)
-                shown.append(_for_tokenizer(segment, traits, gap))
+                    keys += ("", "", "")
+                all_traits.append(traits | (Trait.SPACED if gap == " " else _gap_traits(gap)))
+                gaps.append(len(gap))
+                lengths.append(len(segment))
+                shown.append(
+                    " " * bool(gap) + (segment[:MAX_WORD_CHARACTERS] if is_plain else _for_tokenizer(segment, traits))
+                )
                 gap = ""
-            ends.append(len(rows) * PIECE_FIELDS.itemsize)
+            ends.append(len(shown) * PIECE_FIELDS.itemsize)
 
-        described = np.zeros(len(rows), PIECE_FIELDS)
-        described["traits"], described["gap"], described["length"] = zip(*rows, strict=True)
+        described = np.zeros(len(shown), PIECE_FIELDS)
+        described["traits"], described["gap"], described["length"] = all_traits, gaps, lengths
         hashes, shifts = hash_keys(keys)
         described["key"], described["lone_key"], described["family"] = hashes.reshape(-1, 3).T
         described["shift"] = shifts[::3]
@@ -196,20 +206,29 @@ class Splitter:
         return language.segments(piece) if is_word(piece) else [(piece, 0)]
 
     def _tokenise(self, shown: list[str], described: np.ndarray) -> None:
-        encoding = self.tokenizer.encode(shown, is_pretokenized=True, add_special_tokens=False)
-        owners = np.array(encoding.word_ids, np.int64)
-        counts = np.bincount(owners, minlength=len(shown))
-        places = np.arange(len(owners)) - bounds_of(counts)[owners]
+        ids, owners, others = [], [], []
+        for row, piece in enumerate(shown):
+            if self.word_pieces and piece.isascii() and (word := piece.lstrip()).isalnum():
+                own = self.word_pieces(word.lower() if self.is_uncased else word)
+                ids += [token.id for token in own]
+                owners += [row] * len(own)
+            else:
+                others.append(row)
+        encoding = self.tokenizer.encode([shown[row] for row in others], is_pretokenized=True, add_special_tokens=False)
+        order = np.argsort(owners := owners + [others[word] for word in encoding.word_ids], kind="stable")
+        tokens, rows = np.array(ids + encoding.ids, np.int32)[order], np.array(owners, np.int64)[order]
+        counts = np.bincount(rows, minlength=len(shown))
+        places = np.arange(len(rows)) - bounds_of(counts)[rows]
         kept = places < MAX_WORD_TOKENS
         described["token_ids"][:, 0] = self.unknown_id  # a word needs a token
-        described["token_ids"][owners[kept], places[kept]] = np.array(encoding.ids, np.int32)[kept]
+        described["token_ids"][rows[kept], places[kept]] = tokens[kept]
         described["token_count"] = np.maximum(np.minimum(counts, MAX_WORD_TOKENS), has(described["traits"], Trait.WORD))
 
 
 def _word_traits(word: str) -> int:
     traits = Trait.WORD | Trait.ENDS_IN_S * (word[-1] in "sS")
-    if word.isascii() and word.isalpha() and word.islower() and len(word) <= MAX_WORD_CHARACTERS:
-        return traits | Trait.HAS_LETTER
+    if word.isascii() and word.isalpha() and word[1:].islower() and len(word) <= MAX_WORD_CHARACTERS:
+        return traits | Trait.HAS_LETTER | Trait.CAPITALISED * (word < "a")
     head = word[:MAX_WORD_CHARACTERS]
     traits |= Trait.CAPITALISED * head[0].isupper() | Trait.UPPER_CASE * (head[1:] != head[1:].lower())
     traits |= Trait.SINGLE_CAPITAL * (len(head) == 1 and head.isupper()) | Trait.UNFIT * (head != word)
@@ -233,6 +252,7 @@ def _punctuation_traits(piece: str, gap: str) -> int:
     return traits & ~Trait.BRIDGE if gap else traits
 
 
+@lru_cache(maxsize=64)
 def _gap_traits(gap: str) -> int:
     line_ends = len(LINE_END.findall(gap))
     # A tab parts the cells of a pasted table, unless it indents a line.
@@ -240,9 +260,9 @@ def _gap_traits(gap: str) -> int:
     return Trait.SPACED * bool(gap) | Trait.STARTS_LINE * bool(line_ends) | Trait.STARTS_PARAGRAPH * is_apart
 
 
-def _for_tokenizer(piece: str, traits: int, gap: str) -> str:
+def _for_tokenizer(piece: str, traits: int) -> str:
     shown = piece[: MAX_WORD_CHARACTERS if traits & (Trait.WORD | Trait.BRIDGE) else 1]
     if not shown.isascii():
         shown = shown.encode(errors="ignore").decode()  # lone surrogates make tokenizers raise
         shown = unicodedata.normalize("NFKC", shown) if traits & Trait.WORD else shown
-    return " " + shown if gap else shown
+    return shown
