@@ -1,0 +1,1 @@
+"""What a collection of texts is about."""
