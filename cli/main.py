@@ -3,13 +3,16 @@
 import importlib
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
-from .arguments import make_parser
+from .arguments import COMMANDS, make_parser
 from .terminal import printable, warn
 
 EXIT_UNUSABLE = 2
 EXIT_INTERRUPTED = 130
+# The modules that come with another extra than their command's.
+EXTRAS = {"openai": "llm", "keybert": "peers", "yake": "peers", "yake_rust": "peers"}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -20,21 +23,35 @@ def main(arguments: Sequence[str] | None = None) -> None:
     elif rest:
         parser.error(f"unrecognized arguments: {printable(' '.join(rest))}")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if getattr(options, "workers", None):  # these libraries would start a thread for each core, in each worker
+        os.environ.update(OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
+    try:
+        status = _run(options)
+    except KeyboardInterrupt:
+        warn("Interrupted.")
+        status = EXIT_INTERRUPTED
+    try:
+        sys.stdout.flush()
+    except OSError:  # it has been reported, and Python would try again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if status:
+        sys.exit(status)
+
+
+def _run(options: Namespace) -> int:
     from hybridmatch.formats.text import InputError
 
     try:
         status = importlib.import_module(f"hybridmatch_cli.{options.command}").run(options)
+        sys.stdout.flush()
+        return status
     except BrokenPipeError:  # `| head` has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0
+        return 0
     except (InputError, OSError) as error:
         warn(f"Error: {error}")
-        status = EXIT_UNUSABLE
     except ModuleNotFoundError as error:
-        extra = "llm" if error.name == "openai" else "train"
-        warn(f"Error: this needs {error.name}, which comes with hybridmatch's `{extra}` extra.")
-        status = EXIT_UNUSABLE
-    except KeyboardInterrupt:
-        status = EXIT_INTERRUPTED
-    if status:
-        sys.exit(status)
+        module = str(error.name).partition(".")[0]
+        extra = EXTRAS.get(module, COMMANDS[options.command].extra)
+        source = f"hybridmatch's `{extra}` extra" if extra else "hybridmatch itself: install that again"
+        warn(f"Error: this needs {module}, which comes with {source}.")
+    return EXIT_UNUSABLE
