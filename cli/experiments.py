@@ -10,8 +10,9 @@ from pathlib import Path
 from statistics import fmean
 
 from hybridmatch import BUNDLED_CHECKPOINT
+from hybridmatch.eval.documents import Document
 from hybridmatch.eval.protocols import MEASURES, PROTOCOLS, gold_of, point_scores
-from hybridmatch.eval.systems import Document, load_system
+from hybridmatch.eval.systems import load_system
 from hybridmatch.formats.text import InputError
 from hybridmatch.training.settings import parse_settings
 
@@ -77,7 +78,7 @@ def _train(encoder: str, recipe: str, seed: int, options: Namespace) -> Path:
 
 
 def _score(system: str, documents: list[Document]) -> Scores:
-    predictions = load_system(system)(documents, max(PROTOCOL.cutoffs))
+    predictions = load_system(system).top(documents, max(PROTOCOL.cutoffs))
     return point_scores([phrases or [] for phrases in predictions], gold_of(documents, PROTOCOL), PROTOCOL)
 
 

@@ -5,33 +5,31 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from tabulate import tabulate
+
 from hybridmatch.eval.chat import Endpoint
-from hybridmatch.eval.systems import Document
-from hybridmatch.formats.labelled import Columns, read_file
-from hybridmatch.formats.tables import table_suffix
+from hybridmatch.eval.documents import Document, read_documents
+from hybridmatch.formats.labelled import Columns
 from hybridmatch.formats.text import InputError
 
 from .terminal import printable, warn
 
 
-def load_labelled(name: str, options: Namespace) -> list[Document]:
-    """The labelled documents of a file, or of a split of a dataset on the Hub."""
-    columns = Columns.from_flags(options)
-    if table_suffix(Path(name)) or Path(name).is_file():
-        documents = list(read_file(name, columns))
-    else:
-        from hybridmatch.training.hub_datasets import load_hub_splits
-
-        splits = load_hub_splits(name, None, columns, [options.split])
-        if not splits:
-            raise InputError(f"{name} has no split {options.split!r}. Name another with --split.")
-        documents = splits[options.split].to_list()
-    labelled = [document for document in documents if document["keyphrases"]]
+def load_labelled(
+    name: str, options: Namespace, group_by: str | None = None, keeps_empty: bool = False
+) -> list[Document]:
+    """The first --limit documents that have keyphrases and, with `keeps_empty`, those among them that have none."""
+    documents, labelled = [], 0
+    for document in read_documents(name, Columns.from_flags(options), options.split, group_by):
+        documents.append(document)
+        labelled += bool(document["keyphrases"])
+        if labelled == options.limit:
+            break
     if not labelled:
         raise InputError(f"{name}: no document has any keyphrases.")
-    if len(labelled) < len(documents):
-        warn(f"Left out {len(documents) - len(labelled):,} documents that have no keyphrases.")
-    return labelled[: options.limit]
+    if labelled < len(documents) and not keeps_empty:
+        warn(f"Left out {len(documents) - labelled:,} documents that have no keyphrases.")
+    return [document for document in documents if keeps_empty or document["keyphrases"]]
 
 
 def endpoint_of(options: Namespace) -> Endpoint:
@@ -63,9 +61,4 @@ def print_table(rows: Sequence[Sequence[object]], markdown: bool) -> None:
     cells = [[printable(cell) for cell in row] for row in rows]
     if markdown:
         cells = [[re.sub(r"([\\|<>*_`\[\]])", r"\\\1", cell) for cell in row] for row in cells]
-        for row in [cells[0], ["---"] * len(cells[0]), *cells[1:]]:
-            print(f"| {' | '.join(row)} |")
-        return
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    print(tabulate(cells, "firstrow", "github" if markdown else "plain", disable_numparse=True))

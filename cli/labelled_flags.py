@@ -10,21 +10,23 @@ from .input_flags import add_file_flags
 def add_benchmark_flags(parser: ArgumentParser) -> None:
     _add_data(parser)
     systems = (
-        "any of hybridmatch, a checkpoint, tfidf, textrank, yake, keybert, llm and a file of predictions, with commas "
-        "between; ours take :STYLE, :onnx and :float32 (%(default)s)"
+        "any of hybridmatch, fast, multilingual, a checkpoint, tfidf, textrank, yake, yake-rust, keybert[:ENCODER], "
+        "llm and a file of predictions, with commas between; ours take :STYLE, :torch, :float32 and :1core "
+        "(%(default)s)"
     )
     add_flag(parser, "systems", systems, type=names, default="hybridmatch,tfidf,textrank")
     protocols = "paper: stemmed, macro; openkp: unstemmed, macro; promptrank: stemmed, micro, as in Table 9 (paper)"
     add_flag(parser, "protocol", protocols, choices=["paper", "openkp", "promptrank"], default="paper")
     add_flag(parser, "k", "the cut-offs, such as 5,10 (the protocol's)", type=counts)
+    add_flag(parser, "by", "also score each value of this column, such as language", metavar="COLUMN")
     group = _add_endpoint(parser)
     add_flag(group, "llm_prompt", "keywords, keyphrases, json, or a file that says {document} (json)", default="json")
 
 
 def add_speed_flags(parser: ArgumentParser) -> None:
     _add_data(parser, nargs="+")
-    ours = ",".join(f"hybridmatch{variant}" for variant in ("", ":float32", ":onnx"))
-    add_flag(parser, "systems", "as for benchmark (%(default)s)", type=names, default=f"{ours},keybert,yake")
+    systems = "hybridmatch,multilingual,fast:1core,yake-rust,yake,keybert"
+    add_flag(parser, "systems", "as for benchmark (%(default)s)", type=names, default=systems)
     add_flag(parser, "rounds", "how many turns the documents are shared among (3)", type=count, default=3, metavar="N")
 
 
@@ -52,7 +54,7 @@ def _add_data(parser: ArgumentParser, nargs: str | None = None, plots: bool = Tr
     add_flag(parser, "keyphrase_separator", "what parts a cell's keyphrases, if not ; | or a comma", metavar="MARK")
     add_file_flags(parser)
     add_flag(parser, "split", "a Hub dataset's split (validation)", default="validation")
-    add_flag(parser, "limit", "use only the first N documents", type=count, metavar="N")
+    add_flag(parser, "limit", "use only the first N documents that have keyphrases", type=count, metavar="N")
     add_flag(parser, "format", "how to print the result", choices=["table", "markdown", "jsonl"], default="table")
     if plots:
         add_flag(parser, "plot", "also draw it, in a .png, .svg or .pdf file", metavar="FILE")

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import Any
 
 from huggingface_hub import cached_assets_path
 from tqdm.auto import tqdm
@@ -32,70 +33,103 @@ class Endpoint:
     cache: str | None = None
 
 
+class CutOffError(Exception):
+    """A reply ran into the token limit."""
+
+
 def ask_all(endpoint: Endpoint, prompts: list[str]) -> list[str | None]:
-    """A reply for each prompt, or `None` where that one was refused. Replies are stored under a hash of the request."""
-    import openai
-
-    secret = os.environ.get(KEY_VARIABLE)
-    # A redirect would send the text somewhere that the user never named.
-    transport = openai.DefaultHttpxClient(follow_redirects=False)
-    client = openai.OpenAI(
-        base_url=endpoint.url,
-        api_key=secret or "none",
-        timeout=endpoint.timeout,
-        max_retries=endpoint.retries,
-        http_client=transport,
-    )
-
-    def hidden(text: object) -> str:
-        return str(text).replace(secret, "***") if secret else str(text)  # servers echo a key that they refuse
-
-    def ask(prompt: str) -> str:
-        messages: list = [{"role": "user", "content": prompt}]
-        reply = client.chat.completions.create(
-            model=endpoint.model, messages=messages, temperature=0, max_tokens=endpoint.max_tokens
-        )
-        if not getattr(reply, "choices", None):
-            raise openai.OpenAIError("its answer is not a chat completion")
-        content = reply.choices[0].message.content or ""
-        return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
-
+    """A reply for each prompt, or `None` where it was refused or cut off. Whole replies are stored, and reused."""
     keys = [
         sha256(json.dumps([endpoint.url, endpoint.model, endpoint.max_tokens, p]).encode()).hexdigest() for p in prompts
     ]
-    with closing(_open_cache(endpoint)) as cache, client:
+    with closing(_open_cache(endpoint)) as cache, closing(Chat(endpoint)) as chat:
 
         def stored(key: str) -> str | None:
             row = cache.execute("SELECT reply FROM replies WHERE key = ?", [key]).fetchone()
-            return row and json.loads(row[0])
+            entry = row and json.loads(row[0])
+            if isinstance(entry, str):  # from 0.2.0, which stored cut-off replies too: only a short one can't be one
+                return entry if 0 < len(entry) < endpoint.max_tokens else None
+            return entry and entry["whole"]
 
         missing = {key: prompt for key, prompt in zip(keys, prompts, strict=True) if stored(key) is None}
-        pool, failure, refusal = ThreadPoolExecutor(endpoint.concurrency), None, None
-        futures = {pool.submit(ask, prompt): key for key, prompt in missing.items()}
+        pool, failure = ThreadPoolExecutor(endpoint.concurrency), None
+        futures = {pool.submit(chat.ask, prompt): key for key, prompt in missing.items()}
+        losses: dict[str, list[BaseException]] = {}
         try:
             for future in tqdm(as_completed(futures), "Asking", len(futures), leave=False, delay=2):
                 if future.cancelled():
                     continue
-                if getattr(future.exception(), "status_code", None) in REFUSALS:
-                    refusal = future.exception()
-                elif future.exception():  # ask nothing more, but keep what is already on its way
-                    failure = failure or future.exception()
+                if (error := future.exception()) is None:
+                    entry = json.dumps({"whole": future.result()})
+                    cache.execute("REPLACE INTO replies VALUES (?, ?)", [futures[future], entry])
+                elif isinstance(error, CutOffError) or getattr(error, "status_code", None) in REFUSALS:
+                    losses.setdefault("cut off" if isinstance(error, CutOffError) else "refused", []).append(error)
+                else:  # ask nothing more, but keep what is already on its way
+                    failure = failure or error
                     for other in futures:
                         other.cancel()
-                else:
-                    cache.execute("REPLACE INTO replies VALUES (?, ?)", [futures[future], json.dumps(future.result())])
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         if failure:
             raise InputError(
-                f"The endpoint failed: {hidden(failure)}. Its replies so far are kept; run again to go on."
+                f"The endpoint failed: {_hidden(failure)}. Its replies so far are kept; run again to go on."
             )
         replies = [stored(key) for key in keys]
-        if refusal and not any(replies):
-            raise InputError(f"The endpoint refused every request: {hidden(refusal)}")
-        if refusal:
-            logger.warning("The endpoint refused %d requests: %r", replies.count(None), hidden(refusal))
-        return replies
+    for verb, errors in losses.items():
+        if verb == "refused" and not any(replies):
+            raise InputError(f"The endpoint refused every request: {_hidden(errors[0])}")
+        logger.warning("The endpoint %s %d requests: %r", verb, len(errors), _hidden(errors[0]))
+    return replies
+
+
+class Chat:
+    """An endpoint's client, which learns what parameters it takes."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        import openai
+
+        self.endpoint = endpoint
+        self.parameters: dict[str, Any] = {"temperature": 0, "max_tokens": endpoint.max_tokens}
+        self.client = openai.OpenAI(
+            base_url=endpoint.url,
+            api_key=os.environ.get(KEY_VARIABLE) or "none",
+            timeout=endpoint.timeout,
+            max_retries=endpoint.retries,
+            # A redirect would send the text somewhere that the user never named.
+            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+        )
+
+    def ask(self, prompt: str) -> str:
+        reply = self._complete([{"role": "user", "content": prompt}], self.parameters)
+        if not getattr(reply, "choices", None):
+            raise ValueError("its answer is not a chat completion")
+        if reply.choices[0].finish_reason == "length":
+            raise CutOffError(f"the reply passed {self.endpoint.max_tokens} tokens. Raise --llm-max-tokens.")
+        content = reply.choices[0].message.content or ""
+        return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+
+    def close(self) -> None:
+        self.client.close()
+
+    def _complete(self, messages: list[Any], parameters: dict[str, Any]) -> Any:
+        """Reasoning models take no `temperature`, and want `max_completion_tokens` in place of `max_tokens`."""
+        try:
+            reply = self.client.chat.completions.create(model=self.endpoint.model, messages=messages, **parameters)
+        except Exception as error:
+            refused = [name for name in parameters if name in str(error) and name != "max_completion_tokens"]
+            if getattr(error, "status_code", None) not in REFUSALS or not refused:
+                raise
+            kept = {name: value for name, value in parameters.items() if name not in refused}
+            renamed = {"max_completion_tokens": self.endpoint.max_tokens} if "max_tokens" in refused else {}
+            return self._complete(messages, kept | renamed)
+        self.parameters = parameters
+        return reply
+
+
+def _hidden(error: object) -> str:
+    """Servers echo a key that they refuse."""
+    secret = os.environ.get(KEY_VARIABLE)
+    return str(error).replace(secret, "***") if secret else str(error)
 
 
 def _open_cache(endpoint: Endpoint) -> sqlite3.Connection:

@@ -26,7 +26,8 @@ LIST_ITEM = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+(.+)$", re.MULTILINE)
 GLOSS = re.compile(r"(?:: | [-–—] |:\*\*).*")
 PREAMBLE = re.compile(r"\A[^\n:]*(?:key ?words?|key ?phrases?|here)[^\n:]*:", re.IGNORECASE)
 PROSE = re.compile(r"\b(?:is|are|was|cannot|can't|[Ss]orry)\b|(?:^|, )I\b|[\[\]{}]")
-REASONING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+# Some chat templates put the opening tag in the prompt.
+REASONING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
 RATING = re.compile(
     r"rating(?:\s*\([^)]*\))?+\W{0,6}(\d+(?:\.\d+)?)(?:\s*(?:/|out of)\s*(\d+))?|^\W*(\d+)\W*$", re.IGNORECASE
 )

@@ -1,25 +1,44 @@
-"""Every extractor behind one signature. A peer's library is imported only when it is asked for."""
+"""Every extractor behind one signature."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..checkpoint import NAMED
 from ..extractor import Extractor
 from ..formats.labelled import Columns, read_file
 from ..formats.tables import table_suffix
 from ..formats.text import InputError
-from . import llm
+from . import llm, peers
 from .chat import Endpoint, ask_all
+from .documents import Document
 
-NAMES = ("hybridmatch", "tfidf", "textrank", "yake", "keybert", "llm")
-VARIANTS = {"onnx": {"backend": "onnx"}, "float32": {"dtype": "float32"}}
+BASELINES = ("tfidf", "textrank")
+PEERS: dict[str, Callable[..., peers.Peer]] = {
+    "yake": peers.yake,
+    "yake-rust": peers.yake_rust,
+    "keybert": peers.keybert,
+}
+NAMES = ("hybridmatch", "fast", "multilingual", *BASELINES, *PEERS, "llm")
+ONE_CORE = "1core"
+VARIANTS: dict[str, dict[str, Any]] = {
+    "onnx": {"backend": "onnx"},
+    "torch": {"backend": "torch"},
+    "float32": {"dtype": "float32"},
+    ONE_CORE: {"threads": 1},
+}
 
-Document = dict[str, Any]
-# Documents and K in; each document's phrases out, or None where a reply could not be parsed.
-System = Callable[[list[Document], int], Sequence[list[str] | None]]
+
+@dataclass(frozen=True)
+class System:
+    # Each document's best K phrases, or None where a reply could not be parsed.
+    top: Callable[[list[Document], int], Sequence[list[str] | None]]
+    # The lists that a user gets with no options, if the system decides where they end.
+    own_lists: Callable[[list[Document]], list[list[str]]] | None = None
+    is_timed: bool = True
 
 
 @dataclass(frozen=True)
@@ -29,31 +48,36 @@ class LlmSettings:
     max_words: int = 3000
 
 
-def load_system(name: str, llm_settings: LlmSettings | None = None) -> System:
-    """One of `NAMES`, a file of predictions, or a checkpoint. Ours take suffixes: `hybridmatch:keywords:onnx`."""
-    try:
-        if name in ("tfidf", "textrank"):
-            from . import baselines
+def is_checkpoint(name: str) -> bool:
+    return name.partition(":")[0] not in (*BASELINES, *PEERS, "llm") and not table_suffix(Path(name))
 
-            return _on_texts(getattr(baselines, name))
-        if name in ("yake", "keybert"):
-            return _on_texts(_yake() if name == "yake" else _keybert())
-    except ImportError as error:
-        extra = "peers" if name in ("yake", "keybert") else "train"
-        raise InputError(f"{name} needs {error.name}, which comes with hybridmatch's `{extra}` extra.") from error
-    if name == "llm":
-        if llm_settings is None:
-            raise InputError("There is no default endpoint. Name one with --llm-url and --llm-model.")
-        return _llm(llm_settings)
+
+def load_system(name: str, llm_settings: LlmSettings | None = None) -> System:
+    """One of `NAMES`, a file of predictions, or a checkpoint. Ours take suffixes: `hybridmatch:keywords:torch`."""
+    kind, *encoder = name.split(":", 1)
+    if is_checkpoint(name):
+        return _ours(load_checkpoint(name))
     if table_suffix(Path(name)):
         return _predictions(Path(name))
-    extract = load_checkpoint(name)
-    return _on_texts(lambda texts, k: [[r["keyphrase"] for r in records] for records in extract(texts, top_k=k)])
+    if encoder and kind != "keybert":
+        raise InputError(f"{name}: {kind} has no variants.")
+    if kind in PEERS:
+        try:
+            return System(PEERS[kind](*encoder))
+        except ImportError as error:
+            raise InputError(f"{kind} needs {error.name}, which comes with hybridmatch's `peers` extra.") from error
+    if kind in BASELINES:
+        from . import baselines
+
+        return System(lambda documents, k: getattr(baselines, kind)([document["text"] for document in documents], k))
+    if llm_settings is None:
+        raise InputError("There is no default endpoint. Name one with --llm-url and --llm-model.")
+    return _llm(llm_settings)
 
 
 def load_checkpoint(name: str) -> Extractor:
-    model, *suffixes = [name] if Path(name).is_dir() else name.split(":")
-    if model != "hybridmatch" and "/" not in model and not Path(model).is_dir():
+    model, *suffixes = [name] if Path(name).is_dir() else re.split(r":(?![\\/])", name)  # but C:\models is whole
+    if model not in ("hybridmatch", *NAMED) and "/" not in model and not Path(model).is_dir():
         raise InputError(f"There is no system {name!r}. Name a checkpoint, a predictions file or {', '.join(NAMES)}.")
     options: dict[str, Any] = {}
     for suffix in suffixes:
@@ -64,29 +88,12 @@ def load_checkpoint(name: str) -> Extractor:
         raise InputError(f"{name}: {error}") from error
 
 
-def _on_texts(extract: Callable[[list[str], int], list[list[str]]]) -> System:
-    return lambda documents, k: extract([document["text"] for document in documents], k)
+def _ours(extract: Extractor) -> System:
+    def phrases(documents: list[Document], **options: Any) -> list[list[str]]:
+        results = extract([document["text"] for document in documents], **options)
+        return [[record["keyphrase"] for record in records] for records in results]
 
-
-def _yake() -> Callable[[list[str], int], list[list[str]]]:
-    from yake import KeywordExtractor
-
-    extractor = cache(lambda k: KeywordExtractor(top=k))
-    return lambda texts, k: [[phrase for phrase, _ in extractor(k).extract_keywords(text)] for text in texts]
-
-
-def _keybert() -> Callable[[list[str], int], list[list[str]]]:
-    from keybert import KeyBERT
-
-    model = KeyBERT()
-
-    def extract(texts: list[str], k: int) -> list[list[str]]:
-        found = model.extract_keywords(texts, keyphrase_ngram_range=(1, 2), top_n=k)
-        # It unwraps a list of one, and gives a bare [] when no text has a word.
-        per_text = [found] * len(texts) if len(texts) == 1 or not found else found
-        return [[phrase for phrase, _ in pairs] for pairs in per_text]
-
-    return extract
+    return System(lambda documents, k: phrases(documents, top_k=k), own_lists=phrases)
 
 
 def _llm(settings: LlmSettings) -> System:
@@ -96,7 +103,7 @@ def _llm(settings: LlmSettings) -> System:
         prompts = [llm.fill(prompt, k=k, document=llm.opening(d["text"], settings.max_words)) for d in documents]
         return [llm.parse_keyphrases(reply or "") for reply in ask_all(settings.endpoint, prompts)]
 
-    return extract
+    return System(extract, is_timed=False)  # its replies may come from the cache
 
 
 def _predictions(path: Path) -> System:
@@ -110,8 +117,8 @@ def _predictions(path: Path) -> System:
         ids = [document["id"] for document in documents]
         # A prediction without an id is called PATH:LINE, and goes with the document on that line.
         found = [by_id.get(name, by_id.get(f"{path}:{name.rpartition(':')[2]}")) for name in ids]
-        if missing := [name for name, phrases in zip(ids, found, strict=True) if phrases is None]:
+        if missing := [d["id"] for d, own in zip(documents, found, strict=True) if own is None and d["keyphrases"]]:
             raise InputError(f"{path} has no predictions for {len(missing)} documents, such as the id {missing[0]}.")
         return found
 
-    return look_up
+    return System(look_up, is_timed=False)

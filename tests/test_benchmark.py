@@ -1,11 +1,17 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from tiny import labelled_documents, read_lines, write_lines
+from tiny import labelled_documents, read_lines, tiny_model, write_lines
 
+from hybridmatch.eval import speed
 from hybridmatch.eval.baselines import textrank, tfidf
+from hybridmatch.eval.documents import read_documents
 from hybridmatch.eval.protocols import PROTOCOLS, score
+from hybridmatch.eval.systems import load_system
+from hybridmatch.eval.timing import Timing
+from hybridmatch.formats.labelled import Columns
 
 
 def test_every_kind_of_system(command, checkpoint, corpus):
@@ -52,12 +58,68 @@ def test_baselines_return_whole_terms(baseline):
     assert baseline([text, "", "The dough"], 1) == [["wild yeast"], [], ["dough"]]
 
 
-def test_speed(command, checkpoint, corpus):
-    systems = f"{checkpoint},encoder of {checkpoint}"
-    out = command("speed", corpus, "--systems", systems, "--rounds", "4", "--format", "jsonl", "--plot", "a.svg")[1]
-    ours, encoder = read_lines(out)
-    assert set(ours) - set(encoder) == {"f1@5"}
-    assert all(ours[key] > 0 for key in ("documents_per_second", "latency_ms", "peak_memory_mb"))
+def test_list_f1_counts_texts_without_gold_and_groups_split_the_scores(command):
+    rows = [("de", ["cat", "dog"], "cats b c d e f"), ("de", [], "junk"), ("fr", ["a"], "a"), ("it", [], "")]
+    write_lines(Path("data.jsonl"), [{"text": "", "keyphrases": gold, "Team": team} for team, gold, _ in rows])
+    write_lines(Path("mine.jsonl"), [{"keyphrases": shown.split()} for *_, shown in rows])
+    arguments = ["benchmark", "data.jsonl", "--systems", "mine.jsonl", "--by", "team"]
+    whole, de, fr, it = read_lines(command(*arguments, "--format", "jsonl")[1])
+    assert (whole["list_f1"], whole["precision@1"], whole["documents"]) == (2 * 2 / (7 + 3), 1, 4)
+    assert [(row["group"], row["list_f1"]) for row in (de, fr, it)] == [("de", 2 / 8), ("fr", 1), ("it", 0)]
+    assert ["fr", "mine.jsonl", "1", "100.0"] in [line.split()[:4] for line in command(*arguments)[1].splitlines()]
+    assert "'squad' is not among its columns" in command(*arguments, "--by", "squad")[2]
+
+
+def test_our_lists_come_with_no_options(command, corpus):
+    tiny_model(score_floor=0.99).save_pretrained("strict")
+    row = json.loads(command("benchmark", corpus, "--systems", "strict:float32", "--format", "jsonl")[1])
+    assert row["list_length"] == 1
+    assert row["recall@5"] > row["recall@1"]
+
+
+def test_a_language_is_stated_or_detected(tmp_path):
+    texts = {"pt-BR": "Okay", "": "Der Drucker ist seit gestern kaputt und druckt nicht.", "English": "It is the end."}
+    path = write_lines(tmp_path / "a.jsonl", [{"text": t, "keyphrases": [], "language": s} for s, t in texts.items()])
+    documents = list(read_documents(str(path), Columns(), "", "language"))
+    assert [(d["language"], d["group"]) for d in documents] == [("pt", "pt-BR"), ("de", "de"), ("en", "English")]
+
+
+@pytest.mark.parametrize("name", ["yake", "yake-rust"])
+def test_yake_is_told_the_language_and_gets_words(name):
+    pytest.importorskip(name.replace("-", "_"))
+    pytest.importorskip("icu4py")
+    texts = {
+        "de": "Nicht aber jedoch Drucker.",
+        "ja": "東京都は新しいスマートフォンの補助金を発表した。補助金は来月から使える。",
+        "ko": "프린터 고장입니다",
+    }
+    documents = [{"text": text, "language": language} for language, text in texts.items()]
+    german, japanese, korean = load_system(name).top(documents, 5)
+    assert [phrase.lower() for phrase in german] == ["drucker"]
+    assert len(japanese) > 2
+    assert all(phrase in texts["ja"] and len(phrase) < 12 for phrase in japanese)
+    assert korean
+
+
+def test_speed_runs_ours_without_torch(command, checkpoint, corpus, tmp_path, monkeypatch):
+    (tmp_path / "torch.py").write_text("raise ImportError('a timed process imported torch')")
+    monkeypatch.syspath_prepend(tmp_path)  # the timed process inherits the path
+    arguments = ["--systems", f"{checkpoint}:1core", "--rounds", "4", "--format", "jsonl"]
+    row = json.loads(command("speed", corpus, *arguments, "--plot", "a.svg")[1])
+    assert all(row[key] > 0 for key in ("documents_per_second", "cores", "latency_ms", "peak_memory_mb"))
+    scored = command("benchmark", corpus, "--systems", checkpoint, "--protocol", "promptrank", "--format", "jsonl")[1]
+    assert row["f1@5"] == json.loads(scored)["f1@5"]
+
+
+def test_speed_reads_each_text_once(monkeypatch):
+    read = []
+    monkeypatch.setattr(speed, "ProcessPoolExecutor", lambda *_: ThreadPoolExecutor(1))
+    monkeypatch.setattr(speed, "timed", lambda _, some, k: read.extend(some) or Timing(1, 2, [[]] * len(some)))
+    documents = [d | {"language": "en", "stemmed": False} for d in labelled_documents(50)]
+    documents[-1]["language"] = "de"
+    (row,) = speed.compare(["tfidf"], documents, rounds=2)
+    assert read == [documents[0], documents[-1], *documents[1:-1]]
+    assert (row["documents_per_second"], row["cores"]) == (20 / 2, 2)
 
 
 def test_experiments_train_once_and_print_the_tables(command, encoder, corpus):

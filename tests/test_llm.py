@@ -1,5 +1,7 @@
 import json
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,8 +13,9 @@ from hybridmatch.eval.llm import fill, opening, parse_keyphrases, parse_rating
 KEY = "sk-stand-in-secret"
 
 
-def say(request, content):
-    request.reply({"choices": [{"index": 0, "message": {"role": "assistant", "content": content}}]})
+def say(request, content, finish_reason="stop"):
+    message = {"role": "assistant", "content": content}
+    request.reply({"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]})
 
 
 @pytest.fixture
@@ -29,7 +32,7 @@ def ask(command, monkeypatch):
     "reply",
     ['["a b", "c"]', 'Sure:\n```json\n["a b", "c"]\n```', "1. a b\n2. **c**: why", "- a b\n- c", "Keywords: a b, c.",
      "1. These are the best:\n- a b\n- c", "1. **a b** - why\n2. c", '["a b", "c"]\n- a note',
-     '<think>["x"]</think>["a b", "c"]'],
+     '<think>["x"]</think>["a b", "c"]', 'Perhaps ["x"].\n</think>\n\n- a b\n- c'],
 )  # fmt: skip
 def test_replies_that_parse(reply):
     assert parse_keyphrases(reply) == ["a b", "c"]
@@ -45,7 +48,7 @@ def test_replies_that_do_not(reply):
 @pytest.mark.parametrize(
     ("reply", "rating"),
     [("Fine. Rating: 7", 7), ("**Rating:** [[10]]", 10), ("8", 8), ("Rating (1-10): 8", 8),
-     ("Rating: 6/10", 6), ("Rating: 4/5", None),
+     ("Rating: 6/10", 6), ("Rating: 4/5", None), ("Rating: 3? No.</think>9", 9),
      ("Rating: 11", None), ("Rating: 7.5", None), ("3 of them are good", None)],
 )  # fmt: skip
 def test_ratings(reply, rating):
@@ -105,3 +108,35 @@ def test_a_redirect_is_not_followed(ask):
 def test_one_refused_document_does_not_stop_the_rest(ask):
     with serve(lambda r: r.reply({}, 400) if b"reef" in r.body else say(r, [{"text": "Rating: 9"}])) as url:
         assert [row["rating"] for row in read_lines(ask("audit", url, "--format", "jsonl")[1])] == [9, None, 9]
+
+
+def test_a_reply_that_was_cut_off_is_neither_scored_nor_kept(ask, caplog):
+    reasons = {b"reef": "length"}
+
+    def ratings():
+        return [row["rating"] for row in read_lines(ask("audit", url, "--format", "jsonl")[1])]
+
+    with serve(lambda r: say(r, "Rating: 1", reasons.get(b"reef") if b"reef" in r.body else "stop")) as url:
+        assert ratings() == [1, None, 1]
+        assert "Raise --llm-max-tokens" in caplog.text
+        reasons.clear()
+        assert ratings() == [1, 1, 1]
+
+        with closing(sqlite3.connect("cache.sqlite", isolation_level=None)) as cache:  # as 0.2.0 stored replies
+            for number, reply in enumerate(["Rating: 7", "word " * 510 + "Rating: 7", ""], 1):
+                cache.execute("UPDATE replies SET reply = ? WHERE rowid = ?", [json.dumps(reply), number])
+        assert sorted(ratings()) == [1, 1, 7]
+
+
+def test_parameters_that_an_endpoint_refuses_are_changed_once(ask):
+    asked = []
+
+    def respond(request):
+        asked.append(json.loads(request.body))
+        if refused := {"max_tokens", "temperature"} & asked[-1].keys():
+            return request.reply({"error": {"message": f"Unsupported parameter: '{min(refused)}'"}}, 400)
+        say(request, "Rating: 9")
+
+    with serve(respond) as url:
+        assert [row["rating"] for row in read_lines(ask("audit", url, "--format", "jsonl")[1])] == [9, 9, 9]
+    assert [body.get("max_completion_tokens") for body in asked] == [None, 512, 512, 512, 512]

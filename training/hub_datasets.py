@@ -6,7 +6,7 @@ from typing import Any
 
 import datasets
 from datasets import Dataset
-from huggingface_hub import HfApi, hf_hub_download
+from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
 
 from ..formats.labelled import Columns, read_rows
 from ..formats.rows import Row
@@ -19,39 +19,67 @@ SPLIT_NAMES = {"validation": ("validation", "valid", "dev")}
 
 
 def load_hub_splits(name: str, config_name: str | None, columns: Columns, wanted: list[str]) -> dict[str, Dataset]:
+    return {
+        split: load_file(source, columns)
+        if isinstance(source, Path)
+        else cached(_documents, split=source, source=f"{name} ({split})", columns=columns)
+        for split, source in find_splits(name, config_name, wanted).items()
+    }
+
+
+def find_splits(name: str, config_name: str | None, wanted: list[str]) -> dict[str, Path | Dataset]:
     """Those of the `wanted` splits that the dataset has."""
     files = [] if Path(name).is_dir() else _list_files(name)
-    found = {}
+    spellings = {spelling: split for split in wanted for spelling in SPLIT_NAMES.get(split, [split])}
     # These come with a loading script, which `datasets` no longer runs, beside a plain file for each split.
-    splits = None if name.startswith("midas/") else _load_dataset(name, config_name)
-    for split in wanted:
-        for spelling in SPLIT_NAMES.get(split, [split]):
-            if splits is None and f"{spelling}.jsonl" in files:
-                found[split] = load_file(hf_hub_download(name, f"{spelling}.jsonl", repo_type="dataset"), columns)
-            elif splits is not None and spelling in splits:
-                found[split] = cached(
-                    _documents, split=splits[spelling], source=f"{name} ({spelling})", columns=columns
-                )
-    return found
+    if name.startswith("midas/"):
+        found = {split: Path(path) for each, split in spellings.items() if (path := _fetch(name, each, files))}
+        if files is None and not found:
+            raise _unreachable(name)
+        return found
+    try:
+        splits = datasets.load_dataset(name, config_name) if files is not None else _load_offline(name, config_name)
+    except (OSError, ValueError, RuntimeError, datasets.exceptions.DatasetsError) as error:
+        raise (
+            _unreachable(name) if files is None else InputError(f"Can't load the dataset {name}: {error}")
+        ) from error
+    return {split: splits[spelling] for spelling, split in spellings.items() if spelling in splits}
 
 
-def _list_files(name: str) -> list[str]:
-    """One quick request, where `datasets` would go on retrying for minutes."""
+def rows_of(split: Dataset) -> Iterator[Row]:
+    return (Row.from_record(number, record) for number, record in enumerate(split, 1))
+
+
+def _list_files(name: str) -> list[str] | None:
+    """`None` if the Hub won't say. This is one quick request, where `datasets` would go on retrying for minutes."""
     try:
         return [file.rfilename for file in HfApi().dataset_info(name, timeout=TIMEOUT_SECONDS).siblings or []]
-    except Exception as error:
-        raise InputError(
-            f"Can't reach the dataset {name} on the Hub ({type(error).__name__}). Name local files instead; for "
-            "training, that is --train_file train.jsonl --validation_file valid.jsonl."
-        ) from error
+    except Exception:
+        return None
 
 
-def _load_dataset(name: str, config_name: str | None) -> datasets.DatasetDict:
+def _fetch(name: str, split: str, files: list[str] | None) -> str | None:
+    file = f"{split}.jsonl"
+    if files is None:
+        path = try_to_load_from_cache(name, file, repo_type="dataset")
+        return path if isinstance(path, str) else None
+    return hf_hub_download(name, file, repo_type="dataset") if file in files else None
+
+
+def _load_offline(name: str, config_name: str | None) -> datasets.DatasetDict:
+    was_offline, datasets.config.HF_HUB_OFFLINE = datasets.config.HF_HUB_OFFLINE, True
     try:
         return datasets.load_dataset(name, config_name)
-    except (OSError, ValueError, RuntimeError, datasets.exceptions.DatasetsError) as error:
-        raise InputError(f"Can't load the dataset {name}: {error}") from error
+    finally:
+        datasets.config.HF_HUB_OFFLINE = was_offline
+
+
+def _unreachable(name: str) -> InputError:
+    return InputError(
+        f"Can't reach the dataset {name} on the Hub, and it is not in the cache. Check its name and your access, or "
+        "name local files; for training, that is --train_file train.jsonl --validation_file valid.jsonl."
+    )
 
 
 def _documents(split: Dataset, source: str, columns: Columns) -> Iterator[dict[str, Any]]:
-    yield from read_rows((Row.from_record(number, record) for number, record in enumerate(split, 1)), source, columns)
+    yield from read_rows(rows_of(split), source, columns)
