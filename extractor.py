@@ -7,16 +7,15 @@ from importlib.util import find_spec
 from threading import Lock
 from typing import Any
 
-import numpy as np
-
 from .checkpoint import Checkpoint, LoadedCheckpoint
 from .onnx_runner import ExportError, OnnxRunner
 from .text_detection import detect_language
+from .text_focus import lean_toward
 from .text_inputs import as_texts, in_batches
 from .text_language import ENGLISH
 from .text_options import MAX_BATCH_SIZE, Options, style_weights
 from .text_records import Record, Recorder
-from .text_scores import Ranking, focus_vectors
+from .text_scores import Ranking
 
 
 class Extractor:
@@ -155,12 +154,12 @@ class Reader:
         batch = self.checkpoint.builder.build(texts, languages, options.candidates)
         if not len(batch.phrases):
             return None
-        outputs = self.runner.run(batch, options.style)
-        return Ranking(batch, outputs, self.checkpoint.config, self._focus(options) if options.focus else None)
-
-    def _focus(self, options: Options) -> np.ndarray | None:
-        batch = self.checkpoint.builder.build([str(options.focus)])
-        return focus_vectors(batch, self.runner.run(batch, options.style)) if len(batch.phrases) else None
+        leaning = None
+        if options.focus:
+            builder = self.checkpoint.builder
+            focus = builder.splitter.split([options.focus], [builder.language_of(options.focus)])
+            leaning = lean_toward(focus, batch, self.runner.embed)
+        return Ranking(batch, self.runner.run(batch, options.style), self.checkpoint.config, leaning)
 
     def _start(self, backend: str, device: Any, dtype: Any, threads: int | None) -> Any:
         if backend == "onnx":

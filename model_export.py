@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from .text_candidates import CandidateBuilder
 from .text_features import Features, compute_features
 
 OPSET = 18
+ONE_AT_A_TIME = Lock()  # the exporter keeps its state in globals
 SAMPLE = ["The old red brick school house, and the old red brick school house door.", "A door."]
 FEATURES = [field.name for field in fields(Features)]
 
@@ -30,9 +32,11 @@ def export(model: Any, builder: CandidateBuilder, quantises: bool) -> dict[str, 
     _halve_table(model)
     head = model.scorer
 
-    def encode(token_ids: Tensor, token_words: Tensor, word_features: Tensor) -> tuple[Tensor, Tensor]:
+    # Looking tokens up is a part of this graph, so that the table is stored once.
+    def encode(token_ids: Tensor, token_words: Tensor, word_features: Tensor, looked_up: Tensor) -> tuple[Tensor, ...]:
         states = model.encoder(input_ids=token_ids[None])[0].squeeze(0)
-        return model.pool_words(states, token_ids, token_words, word_features)
+        embeddings = model.get_input_embeddings()(looked_up[None]).squeeze(0)
+        return *model.pool_words(states, token_ids, token_words, word_features), embeddings
 
     def summarise(words: Tensor, rarities: Tensor, style_weights: Tensor, **features: Tensor) -> tuple[Tensor, ...]:
         return tuple(head.summarise(words, rarities, Features(**features), style_weights))
@@ -44,16 +48,21 @@ def export(model: Any, builder: CandidateBuilder, quantises: bool) -> dict[str, 
     batch = builder.build(SAMPLE, ["en"] * len(SAMPLE))
     arrays = vars(compute_features(batch, model.config.max_phrase_words)) | {
         "token_ids": batch.words.token_ids,
+        "looked_up": batch.words.token_ids[:3],
         "token_words": batch.words.token_words,
         "style_weights": np.ones(len(model.config.habits), np.float32),
     }
     tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
     stages: dict[str, tuple[Callable[..., Any], list[str], list[str]]] = {
-        "encoder": (encode, ["token_ids", "token_words", "word_features"], ["words", "rarities"]),
+        "encoder": (
+            encode,
+            ["token_ids", "token_words", "word_features", "looked_up"],
+            ["words", "rarities", "embeddings"],
+        ),
         "summary": (summarise, ["words", "rarities", "style_weights", *FEATURES], list(Summary._fields)),
         "mentions": (score, ["words", *Summary._fields, *FEATURES], ["mention_parts"]),
     }
-    with torch.no_grad(), warnings.catch_warnings(action="ignore"):
+    with ONE_AT_A_TIME, torch.no_grad(), warnings.catch_warnings(action="ignore"):
         graphs = {name: _trace(model, *stage, tensors) for name, stage in stages.items()}
         return graphs | {"encoder": _quantise(graphs["encoder"])} if quantises else graphs
 

@@ -4,6 +4,7 @@ import copy
 import os
 from typing import Any
 
+import numpy as np
 import torch
 
 from .modeling_hybridmatch import inputs_for
@@ -46,6 +47,11 @@ class TorchRunner:
     def run(self, batch: Batch, style: str) -> Outputs:
         output = self.forward(batch, style=style)
         return Outputs(*(output[name].float().cpu().numpy() for name in Outputs._fields))
+
+    @torch.inference_mode()
+    def embed(self, token_ids: np.ndarray) -> np.ndarray:
+        table = self.model.get_input_embeddings()
+        return table(torch.from_numpy(token_ids[None]).to(self.model.device))[0].float().cpu().numpy()
 
     @torch.inference_mode()
     def forward(self, batch: Batch, **arguments: Any) -> Any:

@@ -19,7 +19,7 @@ from huggingface_hub import constants
 
 from .checkpoint import Checkpoint
 from .text_candidates import Batch
-from .text_features import compute_features
+from .text_features import WORD_FEATURES, compute_features
 from .text_options import style_weights
 from .text_scores import Outputs
 
@@ -69,6 +69,10 @@ class OnnxRunner:
         parts = self._map(score, range(0, len(batch.mentions.keys), MENTIONS_AT_ONCE))
         return Outputs(np.concatenate(parts), arrays["habit_weights"], arrays["words"])
 
+    def embed(self, token_ids: np.ndarray) -> np.ndarray:
+        one_word = {"token_words": np.zeros(1, np.int64), "word_features": np.zeros((1, WORD_FEATURES), np.float32)}
+        return self.encoder(one_word | {"token_ids": token_ids[:1], "looked_up": token_ids})["embeddings"]
+
     def _encode(self, batch: Batch, word_features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         words, bounds = batch.words, batch.words.window_bounds
         if self.packs_windows:
@@ -88,8 +92,9 @@ class OnnxRunner:
                     "token_ids": words.token_ids[tokens],
                     "token_words": words.token_words[tokens] - rows.start,
                     "word_features": word_features[rows],
+                    "looked_up": words.token_ids[:1],
                 }
-                vectors[rows], rarities[rows] = self.encoder(inputs).values()
+                vectors[rows], rarities[rows], _ = self.encoder(inputs).values()
 
         windows = zip(pairwise(bounds.tolist()), pairwise(words_before.tolist()), strict=True)
         # The longest go first, so that the threads finish together.

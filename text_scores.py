@@ -6,12 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .text_candidates import Batch
-from .text_traits import Trait, has
 
 # The terms of a mention's logit, which is their sum.
 PARTS = ("content", "im", "rm", "im_x_rm")
-# What a phrase's logit gains for each unit of cosine with the focus.
-FOCUS_WEIGHT = 6.0
 
 
 class Outputs(NamedTuple):
@@ -23,18 +20,21 @@ class Outputs(NamedTuple):
 
 
 class Ranking:
-    """A batch with all of its phrases scored. A score is the estimated chance of being a keyphrase."""
+    """A batch with all of its phrases scored. A score is the estimated chance of being a keyphrase.
+
+    `leaning` is added to the phrases' logits.
+    """
 
     def __init__(
-        self, batch: Batch, outputs: Outputs, config: Mapping[str, Any], focus: np.ndarray | None = None
+        self, batch: Batch, outputs: Outputs, config: Mapping[str, Any], leaning: np.ndarray | None = None
     ) -> None:
         self.batch, self.outputs, self.floor = batch, outputs, config.get("score_floor")
         self.logits = batch.phrases.reduce(np.maximum, outputs.mention_parts @ np.ones(len(PARTS), np.float32))
         log_sums = self._logsumexp()
         # How many keyphrases each document is thought to have, if the model has learned to say.
         self.log_counts = log_sums if config.get("counts_keyphrases") else None
-        if focus is not None:
-            self.logits = self.logits + FOCUS_WEIGHT * self._likeness(focus)
+        if leaning is not None:
+            self.logits = self.logits + leaning
             log_sums = self._logsumexp()
         self.log_shares = self.logits - log_sums[batch.phrase_documents]
 
@@ -54,18 +54,3 @@ class Ranking:
             self.batch.phrase_documents, np.exp(self.logits.clip(-600, 600), dtype=float), len(self.batch)
         )
         return np.log(sums.clip(min=1e-300))
-
-    def _likeness(self, focus: np.ndarray) -> np.ndarray:
-        """For each phrase, how near its words come to the nearest of the focus's. Its nearest word counts half."""
-        batch, vectors = self.batch, self.outputs.word_vectors
-        cosines = (vectors @ focus.T).max(1) / np.linalg.norm(vectors, axis=1).clip(min=1e-6)
-        cosines *= ~has(batch.words.traits, Trait.FUNCTION_WORD)
-        starts, lengths = batch.mentions.starts, batch.mentions.lengths
-        steps = np.arange(min(lengths.max(), batch.words.bounds[-1], 8))[:, None]
-        return batch.phrases.reduce(np.maximum, cosines[starts + np.minimum(steps, lengths - 1)].max(0))
-
-
-def focus_vectors(batch: Batch, outputs: Outputs) -> np.ndarray:
-    """The unit vectors of the content words of a batch that is the focus."""
-    vectors = outputs.word_vectors[~has(batch.words.traits, Trait.FUNCTION_WORD)]
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)

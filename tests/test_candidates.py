@@ -4,22 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import EVERYDAY, tiny_builder, tiny_model
+from tiny import EVERYDAY, candidates, tiny_builder, tiny_model, words
 
 from hybridmatch import CandidateBuilder, phrase_key
 
 BUILDER = tiny_builder(**EVERYDAY)
-
-
-def words(text, language="en"):
-    found = BUILDER.build([text], [language]).words
-    return list(map(found.spelling, range(len(found))))
-
-
-def candidates(text, language="en", builder=BUILDER):
-    batch = builder.build([text], [language])
-    starts, ends = batch.mentions.starts, batch.mentions.starts + batch.mentions.lengths - 1
-    return {text[start:end] for start, end in zip(batch.words.starts[starts], batch.words.ends[ends], strict=True)}
 
 
 @pytest.mark.parametrize(

@@ -54,15 +54,27 @@ def tiny_builder(**fields):
     return CandidateBuilder.for_model(tiny_model(**fields))
 
 
+def words(text, language="en", builder=None):
+    found = (builder or tiny_builder(**EVERYDAY)).build([text], [language]).words
+    return list(map(found.spelling, range(len(found))))
+
+
+def candidates(text, language="en", builder=None):
+    batch = (builder or tiny_builder(**EVERYDAY)).build([text], [language])
+    starts, ends = batch.mentions.starts, batch.mentions.starts + batch.mentions.lengths - 1
+    return {text[start:end] for start, end in zip(batch.words.starts[starts], batch.words.ends[ends], strict=True)}
+
+
 def ranked_as(text, order, gap=1.0, **options):
     """What selection makes of a text if the model likes the phrases in this order, each `gap` less than the last."""
-    batch = tiny_builder(**EVERYDAY).build([text])
+    options = Options().updated({"threshold": 0.001} | options)
+    batch = tiny_builder(**EVERYDAY).build([text], given=options.candidates)
     logits = np.full(len(batch.phrases), -99.0, np.float32)
     for rank, phrase in enumerate(order):
         logits[batch.phrases_in([[phrase]])] = -gap * rank
     parts = np.outer(logits[batch.phrases.ids], np.float32([1, 0, 0, 0]))
     ranking = Ranking(batch, Outputs(parts, np.ones((1, 1)), None), {"score_scale": [1, 0, 0]})
-    return Recorder(ranking, Options().updated({"threshold": 0.001} | options)).records(0)
+    return Recorder(ranking, options).records(0)
 
 
 def labelled_documents(count):
