@@ -108,6 +108,9 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         return loaded
 
     def save_pretrained(self, save_directory: str | os.PathLike, *args: Any, **kwargs: Any) -> None:
+        # Naming it here makes transformers copy the file into the checkpoint, for Inference Endpoints.
+        from .handler import EndpointHandler  # noqa: F401
+
         # The tokenizer goes after the model, and up in a commit of its own if `push_to_hub` is among the arguments.
         super().save_pretrained(save_directory, *args, **kwargs)
         if self.tokenizer is not None and kwargs.get("is_main_process", True):
