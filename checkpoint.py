@@ -10,7 +10,7 @@ from typing import Any
 import huggingface_hub
 
 from .text_candidates import CandidateBuilder
-from .text_words import SpecialTokens
+from .text_tokens import PieceTokenizer, SpecialTokens
 
 FORMAT_VERSION = 2
 BUNDLED_CHECKPOINT = str(Path(__file__).parent)
@@ -58,7 +58,7 @@ class Checkpoint:
     def builder(self) -> CandidateBuilder:
         tokenizer, names = self._read("tokenizer.json"), json.loads(self._read("tokenizer_config.json"))
         special = (names.get(f"{role}_token") for role in ("cls", "sep", "pad", "unk"))
-        return CandidateBuilder(tokenizer, SpecialTokens(*special), self.config)
+        return CandidateBuilder(PieceTokenizer(tokenizer, SpecialTokens(*special)), self.config)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -111,7 +111,9 @@ class LoadedCheckpoint(Checkpoint):
 
     @cached_property
     def fingerprint(self) -> str:
-        digest = sha256(f"{self.model.config.to_json_string()} {self.builder.splitter.tokenizer.to_str()}".encode())
+        digest = sha256(
+            f"{self.model.config.to_json_string()} {self.builder.splitter.tokenizer.backend.to_str()}".encode()
+        )
         for weights in self.model.state_dict().values():
             digest.update(weights.float().cpu().contiguous().numpy().data)
         return digest.hexdigest()[:32]

@@ -111,7 +111,11 @@ class Extractor:
 
     def language_of(self, text: str) -> str:
         builder = self.reader.checkpoint.builder
-        return detect_language(text, builder.splitter.is_one_token) if self.other_reader else builder.language_of(text)
+        return (
+            detect_language(text, builder.splitter.tokenizer.is_one_token)
+            if self.other_reader
+            else builder.language_of(text)
+        )
 
     def _walk(self, texts: Iterable[str], options: Options) -> Iterator[tuple[str, list[Record]]]:
         for batch in self.reader.batches(texts, options):

@@ -74,7 +74,7 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         is_ours = encoder_config.model_type == ConvolutionsConfig.model_type
         self.encoder = ConvolutionsEncoder(encoder_config) if is_ours else AutoModel.from_config(encoder_config)
         if config.compressed_embeddings:
-            self.set_input_embeddings(CompressedEmbedding(*self.get_input_embeddings().weight.shape))
+            self.set_input_embeddings(CompressedEmbedding(encoder_config.vocab_size, encoder_config.hidden_size))
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None  # its unused weights would stall distributed training
         head = SpanHead if config.head == "span" else PaperHead if config.matching == "paper" else MatchingHead
@@ -181,14 +181,11 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
             logits = group_max(parts.sum(-1), mention_phrases, len(documents))
             habit_logits = group_max(scored.habit_logits, mention_phrases, len(documents)) if by_habit else None
 
-            loss = None if gold is None else scored.own_loss
-            if gold is not None and self.scorer.learns_by_ranking:
-                if config.loss == "binary":
-                    loss = loss + binary_loss(parts.sum(-1), gold[mention_phrases], documents[mention_phrases], size)
-                elif config.loss == "hinge":
-                    loss = loss + hinge_loss(logits, gold, documents, size, config.margin)
-                else:
-                    loss = loss + listwise_loss(logits, gold, documents, size)
+            loss = None
+            if gold is not None:
+                loss = scored.own_loss + self._ranking_loss(
+                    parts.sum(-1), logits, gold, mention_phrases, documents, size
+                )
                 if soft_labels is not None and habit_logits is not None:
                     loss = loss + distillation_loss(habit_logits, soft_labels, documents, size)
                 if keyphrase_counts is not None and config.counts_keyphrases:
@@ -202,6 +199,17 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         sums = features.new_zeros(features.shape[0], states.shape[1]).index_add(0, owners, states.to(features.dtype))
         sizes = torch.zeros_like(features[:, 0]).scatter_add(0, owners, torch.ones_like(owners, dtype=features.dtype))
         return self.scorer.embed_words(sums / sizes[:, None], token_ids, owners, features)
+
+    def _ranking_loss(
+        self, mention_logits: Tensor, logits: Tensor, gold: Tensor, phrases: Tensor, documents: Tensor, size: int
+    ) -> Tensor:
+        if not self.scorer.learns_by_ranking:
+            return logits.new_zeros(())
+        if self.config.loss == "binary":
+            return binary_loss(mention_logits, gold[phrases], documents[phrases], size)
+        if self.config.loss == "hinge":
+            return hinge_loss(logits, gold, documents, size, self.config.margin)
+        return listwise_loss(logits, gold, documents, size)
 
     def _embed_words(
         self,

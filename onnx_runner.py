@@ -70,7 +70,10 @@ class OnnxRunner:
         return Outputs(np.concatenate(parts), arrays["habit_weights"], arrays["words"])
 
     def embed(self, token_ids: np.ndarray) -> np.ndarray:
-        one_word = {"token_words": np.zeros(1, np.int64), "word_features": np.zeros((1, WORD_FEATURES), np.float32)}
+        one_word: dict[str, np.ndarray] = {
+            "token_words": np.zeros(1, np.int64),
+            "word_features": np.zeros((1, WORD_FEATURES), np.float32),
+        }
         return self.encoder(one_word | {"token_ids": token_ids[:1], "looked_up": token_ids})["embeddings"]
 
     def _encode(self, batch: Batch, word_features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

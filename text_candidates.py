@@ -10,9 +10,10 @@ from .text_detection import detect_language
 from .text_keys import Groups
 from .text_language import ENGLISH
 from .text_names import Names, find_acronyms
+from .text_tokens import PieceTokenizer, SpecialTokens
 from .text_traits import Trait, following, has, previous
 from .text_vocabulary import Runs, Vocabulary, among, phrase_hashes
-from .text_words import SpecialTokens, Splitter, Words
+from .text_words import Splitter, Words
 
 REMEMBERED_WORDS = 100_000
 
@@ -50,10 +51,8 @@ class CandidateBuilder:
         >>> output = model(**inputs_for(batch, model.config))
     """
 
-    def __init__(
-        self, tokenizer_json: str, special: SpecialTokens, config: Mapping[str, Any], capacity: int = REMEMBERED_WORDS
-    ) -> None:
-        self.splitter = Splitter(tokenizer_json, special, config["window_size"], capacity)
+    def __init__(self, tokenizer: PieceTokenizer, config: Mapping[str, Any], capacity: int = REMEMBERED_WORDS) -> None:
+        self.splitter = Splitter(tokenizer, config["window_size"], capacity)
         self.max_phrase_words = config["max_phrase_words"]
         self.max_name_words = config.get("max_name_words") or self.max_phrase_words
         self.prunes = config["prune_candidates"]
@@ -66,7 +65,7 @@ class CandidateBuilder:
         if tokenizer is None:
             raise ValueError("This model came without a tokenizer. Pass one as tokenizer=.")
         special = SpecialTokens(tokenizer.cls_token, tokenizer.sep_token, tokenizer.pad_token, tokenizer.unk_token)
-        return cls(tokenizer.backend_tokenizer.to_str(), special, model.config.to_dict(), capacity)
+        return cls(PieceTokenizer(tokenizer.backend_tokenizer.to_str(), special), model.config.to_dict(), capacity)
 
     def language_of(self, text: str) -> str:
         """The language whose rules this checkpoint reads a text by."""

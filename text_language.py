@@ -50,7 +50,10 @@ AFTER_CONSONANT, AFTER_VOWEL = set("이은을과"), set("가는를와")
 # Hardly any noun ends in one of these, so they come off even where the tokenizer knows the whole.
 SURE_KOREAN_ENDING = re.compile("들?(?:[은는을를에]|에서.?|에게.?|으로.?)")
 KOREAN_NOUN_ENDS = tuple(
-    "팡이 잡이 걸이 볶이 숭이 놀이 둥이 꽂이 주의 회의 강의 도로 프로 크로 결과 학과 성과 마을 가을 제한 피해 권한 기한 역할 재해".split()
+    """
+    팡이 잡이 걸이 볶이 숭이 놀이 둥이 꽂이 주의 회의 강의 도로 프로 크로 결과 학과 성과 마을 가을
+    제한 피해 권한 기한 역할 재해
+    """.split()
 )
 
 # Tokenizers often glue a particle to the Chinese or Japanese word beside it.
@@ -124,19 +127,18 @@ def get_language(code: str) -> Language:
     return English() if code == ENGLISH else Language(code)
 
 
-def cut_unspaced(run: str, token_starts: Iterable[int]) -> list[Segment]:
+def cut_unspaced(run: str, token_starts: set[int]) -> list[Segment]:
     """The words of a run of Chinese, Japanese or Thai: its tokens, with their particles set apart."""
     cuts = sorted({0, *(start for start in token_starts if run[start : start + 1].isalnum()), len(run)})
     tokens = (run[start:end] for start, end in pairwise(cuts))
     return [(word, 0) for token in tokens for word in GLUED_PARTICLE.split(token) if word]
 
 
-def cut_korean(word: str, token_starts: Iterable[int]) -> list[Segment]:
+def cut_korean(word: str, token_starts: set[int]) -> list[Segment]:
     """A Korean noun, and its particles or the ending that makes it a verb."""
-    starts = set(token_starts)
     for cut in range(1, len(word) - word.endswith(KOREAN_NOUN_ENDS)):
         last, ending = word[cut - 1], word[cut:]
-        is_likely = cut in starts or (cut > 1 and len(starts) > 1) or SURE_KOREAN_ENDING.fullmatch(ending)
+        is_likely = cut in token_starts or (cut > 1 and len(token_starts) > 1) or SURE_KOREAN_ENDING.fullmatch(ending)
         if not (is_likely and KOREAN_ENDING.fullmatch(ending)):
             continue
         is_syllable = "가" <= last <= "힣"

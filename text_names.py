@@ -36,34 +36,36 @@ class Names:
 
 def find_acronyms(words: Words) -> tuple[np.ndarray, Runs]:
     """Each acronym that a bracket defines, as a word, and the run of words that it stands for."""
-    traits, acronyms, starts, lengths, keys = words.traits, [], [], [], []
+    traits = words.traits
     is_short_form = has(traits, Trait.UPPER_CASE) & (words.ends - words.starts <= MAX_ACRONYM_LETTERS)
     opens = has(traits, Trait.FOLLOWS_BRACKET)
     opens[words.bounds[words.bounds < len(words)]] = False
     alone_inside = opens & is_short_form & ~has(traits, Trait.JOINS_NEXT)
     before_bracket = is_short_form & following(opens & has(traits, Trait.JOINS_NEXT))
-    for acronym in (alone_inside | before_bracket).nonzero()[0].tolist():
-        letters = re.sub(r"s$|[\W_]", "", words.spelling(acronym)).lower()
-        step = -1 if alone_inside[acronym] else 1
-        run = _unbroken_run(traits, acronym + step, step)
-        # Before a bracket the long form is the shortest run that fits. Inside one it is the whole.
-        for long_form in [run[-count:] for count in range(2, len(run) + 1)] if step < 0 else [run]:
-            content = [words.spelling(word).lower() for word in long_form if not traits[word] & Trait.FUNCTION_WORD]
-            if not (traits[long_form[0]] | traits[long_form[-1]]) & Trait.FUNCTION_WORD and _spells(letters, content):
-                key = 0
-                for word in long_form:
-                    key = (key * int(words.shifts[word]) + int(words.keys[word])) % 2**64
-                for column, value in (
-                    (acronyms, acronym),
-                    (starts, long_form[0]),
-                    (lengths, len(long_form)),
-                    (keys, key),
-                ):
-                    column.append(value)
-                break
-    return np.array(acronyms, np.int64), Runs(
-        np.array(starts, np.int64), np.array(lengths, np.int64), np.array(keys, np.uint64)
+    found = {
+        acronym: run
+        for acronym in (alone_inside | before_bracket).nonzero()[0].tolist()
+        if (run := _long_form(words, acronym, -1 if alone_inside[acronym] else 1))
+    }
+    starts, lengths = np.array([(run[0], len(run)) for run in found.values()], np.int64).reshape(-1, 2).T
+    keys = np.zeros(len(found), np.uint64)
+    for step in range(lengths.max(initial=0)):
+        word = starts + np.minimum(step, lengths - 1)
+        keys = np.where(step < lengths, keys * words.shifts[word] + words.keys[word], keys)
+    return np.array(list(found), np.int64), Runs(starts, lengths, keys)
+
+
+def _long_form(words: Words, acronym: int, side: int) -> list[int] | None:
+    """Before the acronym, it is the shortest run that spells it. After it, it is all that the bracket holds."""
+    letters, run = (
+        re.sub(r"s$|[\W_]", "", words.spelling(acronym)).lower(),
+        _unbroken_run(words.traits, acronym + side, side),
     )
+    content = {word: words.spelling(word).lower() for word in run if not words.traits[word] & Trait.FUNCTION_WORD}
+    for form in [run[-count:] for count in range(2, len(run) + 1)] if side < 0 else [run]:
+        if form[0] in content and form[-1] in content and _spells(letters, [content[w] for w in form if w in content]):
+            return form
+    return None
 
 
 def _unbroken_run(traits: np.ndarray, word: int, step: int) -> list[int]:

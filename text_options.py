@@ -65,7 +65,9 @@ class Options:
         for name in given.keys() - set(OPTION_NAMES):
             hint = "".join(f" Did you mean {close!r}?" for close in difflib.get_close_matches(name, OPTION_NAMES, n=1))
             raise TypeError(f"Unknown option {name!r}.{hint} The options are {', '.join(OPTION_NAMES)}.")
-        ready = {name: None if value is None else _prepare(name, value) for name, value in given.items()}
+        ready: dict[str, Any] = {
+            name: None if value is None else _prepare(name, value) for name, value in given.items()
+        }
         if ready.get("batch_size", 0) is None:  # as transformers says "the default"
             del ready["batch_size"]
         return replace(self, **ready, names_top_k=self.names_top_k or "top_k" in given) if given else self

@@ -31,7 +31,7 @@ class Runs:
     def join(cls, parts: Sequence["Runs"]) -> "Runs":
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("starts", "lengths", "keys")))
 
-    def __getitem__(self, chosen: np.ndarray) -> "Runs":
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Runs":
         return Runs(self.starts[chosen], self.lengths[chosen], self.keys[chosen])
 
 
@@ -72,7 +72,7 @@ class Vocabulary:
 
 class _Table:
     def __init__(self, phrases: Sequence[str], code: str) -> None:
-        language, keys, beginnings, punctuated, loose = get_language(code), [], [], [], []
+        language, keys, beginnings, punctuated, loose = get_language(code), [], list[str](), [], []
         for phrase in phrases:
             words = words_of(phrase, code)
             keys.append(words_key(words, code))

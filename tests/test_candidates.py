@@ -96,7 +96,9 @@ def test_windows_fit_and_hold_every_word_whole(text):
     found = BUILDER.build([text, "", text]).words
     edges, windows = (np.split(tokens, found.window_bounds[1:-1]) for tokens in (found.token_ids, found.token_words))
     assert all(len(window) <= BUILDER.splitter.window_size for window in windows)
-    assert {(window[0], window[-1]) for window in edges} == {(BUILDER.splitter.cls_id, BUILDER.splitter.sep_id)}
+    assert {(window[0], window[-1]) for window in edges} == {
+        (BUILDER.splitter.tokenizer.cls_id, BUILDER.splitter.tokenizer.sep_id)
+    }
     assert [word for window in windows for word in np.unique(window) if word >= 0] == list(range(2 * len(words(text))))
 
 

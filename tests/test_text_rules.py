@@ -10,9 +10,9 @@ from tiny import FILLER, candidates, phrases, ranked_as, words
 from hybridmatch import phrase_key
 
 PROSE = (
-    "The harbour authority will dredge the northern channel next spring, because container ships now run aground at low "
-    "tide. Fishing crews fear that the work will bury the oyster beds, and they have asked Margaret Whitlock of the "
-    "Coastal Trust to speak for them at the public inquiry."
+    "The harbour authority will dredge the northern channel next spring, because container ships now run aground at "
+    "low tide. Fishing crews fear that the work will bury the oyster beds, and have asked Margaret Whitlock of the "
+    "Coastal Trust to speak for them at the inquiry."
 )
 
 
@@ -21,7 +21,7 @@ PROSE = (
     [
         "Tools\nVersion control\nRust\nLoad testing\nTechnical writing",
         "oat milk\nbrown bread\nolive oil",
-        "Faster start on older Android phones\nFixed a crash with large attachments\nAdded a dark theme to the settings",
+        "Faster start on older Android phones\nFixed a crash with attachments\nAdded a dark theme to the settings",
         "Quarterly sales review\nRevenue grew in every region, and the new warehouse halved our delivery times.",
         "The parcel came today.\nKind regards\nDana Whitlock\nOffice Manager\nHarbour Supplies",
         "agent: thanks for holding, how can we help with your broadband order\ncaller: the router never came.",

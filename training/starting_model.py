@@ -110,7 +110,7 @@ def count_token_rarities(
             words = builder.splitter.split([text[:RARITY_CHARACTERS]], [language])
             counts.setdefault(language, Counter()).update(set(words.token_ids.tolist()))
         for language, own in counts.items():
-            documents = own[builder.splitter.cls_id]
+            documents = own[builder.splitter.tokenizer.cls_id]
             if documents >= MIN_RARITY_DOCUMENTS or not builder.is_multilingual:
                 share = np.bincount(list(own), list(own.values()), len(model.scorer.token_rarities)) / documents
                 shares.setdefault(language, {})[corpus.plan.name] = share
