@@ -13,6 +13,7 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "extract": Command("print the keyphrases of files, folders and URLs", "extract_flags"),
+    "serve": Command("serve keyphrases over HTTP, with a page for trying it", "serve_flags", "serve"),
     "benchmark": Command("score extractors on labelled data", "labelled_flags", "train"),
     "speed": Command("time extractors side by side", "labelled_flags", "train"),
     "audit": Command("have a language model rate the gold keyphrases", "labelled_flags", "train"),
