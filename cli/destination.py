@@ -21,7 +21,7 @@ class Destination:
         # A pipe or a device is written as it is, like standard output.
         is_stream = not self.name or (os.path.exists(self.name) and not os.path.isfile(self.name))  # noqa: PTH110, PTH113
         self.path = None if is_stream else Path(os.path.realpath(options.output))
-        self.files = [self.path, self.beside(".lock"), self.beside(".draft")] if self.path else []
+        self.files = [self.path] if self.path else []
         if self.name and Path(self.name).is_dir():
             raise InputError(f"{self.name} is a folder. Name a file.")
         if self.path is None:
@@ -46,11 +46,15 @@ class Destination:
         from filelock import FileLock, Timeout
 
         try:
-            held = FileLock(self.beside(".lock")).acquire(blocking=False)
+            held = FileLock(self._hidden(".lock")).acquire(blocking=False)
         except Timeout:
             raise InputError(f"Another command is writing {self.name}. Wait for it, or name another file.") from None
         with held:
-            yield
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # safe while it is held: filelock checks that what it locked is still there
+                    self._hidden(".lock").unlink()
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -67,7 +71,7 @@ class Destination:
             with Path(self.name).open("wb") if self.name else _standard_output() as stream:
                 yield stream
             return
-        path, draft = path or self.path, self.beside(".draft")
+        path, draft = path or self.path, self._hidden(".draft")
         try:
             with draft.open("wb") as file:
                 with suppress(OSError):
@@ -78,6 +82,9 @@ class Destination:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+    def _hidden(self, suffix: str) -> Path:
+        return self.beside(suffix).with_name(f".{self.beside(suffix).name}")
 
 
 @contextmanager

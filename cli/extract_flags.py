@@ -16,9 +16,10 @@ def add_extract_flags(parser: ArgumentParser) -> None:
     add_keyphrase_flags(parser)
 
     group = parser.add_argument_group("output")
-    formats = ["table", "jsonl", "csv", "html"]
+    formats = ["table", "jsonl", "csv", "html", "xlsx", "parquet"]
     add_flag(group, "format", "by default a table, or what --output's name says", choices=formats)
     group.add_argument("-o", "--output", help="write to this file", metavar="FILE")
+    add_flag(group, "keep_columns", "write the input's rows whole, then their keyphrases", action="store_true")
     add_flag(group, "include_text", "add the text that the offsets refer to, in jsonl", action="store_true")
     existing = group.add_mutually_exclusive_group()
     add_flag(existing, "resume", "do only what --output lacks, and what has changed", action="store_true")

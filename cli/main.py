@@ -1,10 +1,10 @@
 """Run a command. Everything slow to import waits until the arguments are parsed."""
 
-import importlib
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from importlib import import_module
 
 from .arguments import COMMANDS, make_parser
 from .terminal import printable, warn
@@ -27,8 +27,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         os.environ.update(OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     try:
         status = _run(options)
-    except KeyboardInterrupt:
-        warn("Interrupted.")
+    except KeyboardInterrupt as interruption:
+        _report("Interrupted.", interruption)
         status = EXIT_INTERRUPTED
     try:
         sys.stdout.flush()
@@ -42,16 +42,21 @@ def _run(options: Namespace) -> int:
     from hybridmatch.formats.text import InputError
 
     try:
-        status = importlib.import_module(f"hybridmatch_cli.{options.command}").run(options)
+        status = import_module(f"hybridmatch_cli.{options.command}").run(options)
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # `| head` has seen enough
         return 0
     except (InputError, OSError) as error:
-        warn(f"Error: {error}")
+        _report(f"Error: {error}", error)
     except ModuleNotFoundError as error:
         module = str(error.name).partition(".")[0]
         extra = EXTRAS.get(module, COMMANDS[options.command].extra)
         source = f"hybridmatch's `{extra}` extra" if extra else "hybridmatch itself: install that again"
         warn(f"Error: this needs {module}, which comes with {source}.")
     return EXIT_UNUSABLE
+
+
+def _report(message: str, cause: BaseException) -> None:
+    for line in (message, *getattr(cause, "__notes__", ())):
+        warn(line)

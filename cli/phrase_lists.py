@@ -1,14 +1,19 @@
 """The user's own phrases and labels, from a flag's value or from the file that it names."""
 
+import csv
+import io
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import mode
+from typing import Any
 
 from hybridmatch.formats.columns import column_key
 from hybridmatch.formats.documents import DOCUMENT_READERS, File, read_document
 from hybridmatch.formats.rows import TableOptions, cell_text
+from hybridmatch.formats.streams import read_lines
 from hybridmatch.formats.tables import TABLE_READERS, read_table, suffix_of
 from hybridmatch.formats.text import InputError, about, blamed_on_the_file
 
@@ -17,6 +22,7 @@ from .terminal import warn
 PATH_START = re.compile(r"(?:~|\.\.?|[A-Za-z]:)?[/\\]")
 LIST_SUFFIXES = {*DOCUMENT_READERS, *TABLE_READERS, ".lst", ".list"}
 SEPARATOR = re.compile(r"[,;\t\n]")
+FIRST_DELIMITER = re.compile(r'^(?:"[^"\n]*"|[^,;|\t\n"][^,;|\t\n]*)?([,;|\t])', re.MULTILINE)
 LABEL_HEADING = re.compile(r"(?:label|tag|topic|theme|concept)(?:s|name)?|categor(?:y|ies)|class|name")
 PHRASE_HEADING = re.compile(r"(?:alias(?:es)?|(?:synonym|variant|term|candidate|(?:key|stop)?(?:word|phrase))s?)\d*")
 
@@ -55,7 +61,8 @@ def _below_header(rows: list[list[str]]) -> tuple[list[list[str]], int, list[int
     labels = [column for column, key in enumerate(keys) if LABEL_HEADING.fullmatch(key)]
     aliases = [column for column, key in enumerate(keys) if PHRASE_HEADING.fullmatch(key)]
     if labels and aliases:
-        return rows[start + 1 :], labels[0], aliases
+        spilled = range(len(keys), max(map(len, rows))) if aliases[-1] == len(keys) - 1 else ()  # an unquoted list
+        return rows[start + 1 :], labels[0], [*aliases, *spilled]
     if any(any(row[2:]) for row in rows):
         raise InputError("it has more than two columns, so head the right ones `label` and `aliases`")
     return rows[start + 1 :] if labels == [0] or aliases == [1] else rows, 0, [1]
@@ -72,15 +79,30 @@ def _text_of_list(path: Path, encoding: str | None) -> str:
 
 
 def _cells(path: Path, encoding: str | None) -> list[list[str]]:
-    """Every row that is not empty, the header too. Rows may differ in length."""
-    rows: list[list[str]] = []
-    for row in read_table(path, TableOptions(no_header=True, encoding=encoding), about(path, warn)):
-        if row.problem and not row.values:
+    """Every row that is not empty, the header too."""
+    if suffix_of(path) in TABLE_READERS.keys() - {".csv", ".tsv"}:
+        rows = _stored_rows(path, encoding)
+    else:
+        # Not as for a table of texts, where commas in uneven rows are taken for prose: the first cell here is a name.
+        text = "".join(read_lines(path, encoding))
+        delimiter = mode(FIRST_DELIMITER.findall(text) or ",")
+        rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True))
+    cells = [[";".join(map(str, v)) if isinstance(v, list) else cell_text(v).strip() for v in row] for row in rows]
+    return [row for row in cells if any(row)]
+
+
+def _stored_rows(path: Path, encoding: str | None) -> list[Any]:
+    rows = list(read_table(path, TableOptions(no_header=True, encoding=encoding), about(path, warn)))
+    for row in rows:
+        if row.problem:
             raise InputError(f"line {row.line}: {row.problem}")
-        if not rows and row.header.names and not row.header.names[0].isdecimal():  # JSON and Parquet name their own
-            rows.append(list(row.header.names))
-        rows.append([";".join(map(str, v)) if isinstance(v, list) else cell_text(v).strip() for v in row.values])
-    return [row for row in rows if any(row)]
+    if not rows or rows[0].from_workbook:
+        return [row.values for row in rows]
+    records = [dict(zip(row.header.names, row.values, strict=True)) for row in rows]
+    if len(records) == 1 and not any(PHRASE_HEADING.fullmatch(column_key(name)) for name in records[0]):
+        return list(records[0].items())  # {label: [aliases]}, as Python takes it
+    names = list(dict.fromkeys(name for record in records for name in record))
+    return [names, *([record.get(name) for name in names] for record in records)]
 
 
 @contextmanager

@@ -24,7 +24,8 @@ def own_device() -> str | None:
 
 class Ranks:
     def __init__(self, extractor: Extractor) -> None:
-        if not distributed.is_initialized():
+        self.owns_group = not distributed.is_initialized()
+        if self.owns_group:
             distributed.init_process_group("gloo", timeout=PATIENCE)
         self.extractor, self.count = extractor, distributed.get_world_size()
         self.is_first, self.is_in_round = distributed.get_rank() == 0, False
@@ -37,12 +38,10 @@ class Ranks:
     def serve(self) -> None:
         while self._round(None):
             pass
-        distributed.destroy_process_group()
 
     def close(self) -> None:
         if not self.is_in_round:  # else it has failed, and the launcher stops the others
             self._round([None] * self.count)
-            distributed.destroy_process_group()
 
     def _round(self, dealt: list[Any] | None) -> list[Any]:
         """Each process does one job. An empty one is a rest, and `None` is the end."""
@@ -51,6 +50,8 @@ class Ranks:
         self.is_in_round = True
         distributed.scatter_object_list(own, dealt)
         if own[0] is None:
+            if self.owns_group:
+                distributed.destroy_process_group()
             return []
         result = cloudpickle.loads(own[0])(self.extractor) if own[0] else None
         distributed.gather_object(result, results if self.is_first else None)
