@@ -9,17 +9,16 @@ class Overlap:
     A mention is covered if it lies in, or cuts through, a mention of another phrase. Each phrase keeps one that isn't.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, excluded: list[Span]) -> None:
+        """The `excluded` spans cover others, though they are no phrase of the list."""
         self.at_word: dict[int, list[tuple[int, int, int]]] = {}  # the mentions there, with their phrase's number
         self.free: list[set[Span]] = []  # for each phrase, its mentions that are not covered
-
-    def block(self, spans: list[Span]) -> None:
-        """Let these spans cover others, though they are no phrase of the list."""
-        self._place(spans, -1)
+        self._place(excluded, -1)
 
     def add(self, spans: list[Span], only_check: bool = False) -> bool:
         """Add a phrase, unless that would leave it, or one of the others, without a free mention."""
-        at_word, free, covered = self.at_word, set(spans), dict[int, set[Span]]()
+        at_word, free = self.at_word, set(spans)
+        covered: dict[int, set[Span]] = {}  # what it would cover of each other phrase
         for start, end in spans:
             for word in range(start, end):
                 for first, last, number in at_word.get(word, ()):

@@ -95,8 +95,9 @@ class Selector:
     def _rank(self, document: int, floor: float) -> Iterator[Choice]:
         """The allowed phrases, without those that only repeat another. The first is exempt from the floor."""
         ranked = self.ranked[self.ranked_bounds[document] : self.ranked_bounds[document + 1]]
-        overlap, name_endings = Overlap(), set[bytes]()
-        overlap.block(self.excluded.get(document, []))
+        overlap = Overlap(self.excluded.get(document, []))
+        name_endings: set[bytes] = set()
+        lower_case = self.lower_case_before
         for place, phrase in enumerate(ranked):
             if self.scores[phrase] < floor and overlap.free:
                 return
@@ -107,7 +108,7 @@ class Selector:
                 yield Choice(phrase, spans)
                 continue
             start, end = spans[0]
-            is_name = all(self.lower_case_before[first] == self.lower_case_before[last] for first, last in spans)
+            is_name = lower_case[start] == lower_case[end] and all(lower_case[a] == lower_case[b] for a, b in spans)
             if is_name and self.word_keys[start:end].tobytes() in name_endings:  # "Curie" after "Marie Curie"
                 continue
             rivals = ranked[place + 1 : place + 1 + EXTENSIONS_TRIED]
