@@ -10,6 +10,7 @@ import uvicorn
 
 from hybridmatch.formats.text import InputError
 from hybridmatch.serve.app import make_app
+from hybridmatch.text_inputs import MAX_CHARACTERS
 
 from .loading import load_extractor
 from .serve_flags import TOKEN_VARIABLE
@@ -17,6 +18,8 @@ from .terminal import warn
 
 
 def run(options: Namespace) -> int:
+    if options.max_bytes > MAX_CHARACTERS:
+        raise InputError(f"--max-bytes can be at most {MAX_CHARACTERS}, the length of the longest text.")
     token = _read_token()
     app = make_app(load_extractor(options), max_bytes=options.max_bytes, max_queue=options.max_queue, token=token)
     # An access log would show a text that a client put in the URL.

@@ -1,4 +1,4 @@
-"""The routes, and what is checked before a body is read."""
+"""The routes, and their OpenAPI document."""
 
 import asyncio
 import logging
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from jinja2 import Template
@@ -19,11 +19,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ..extractor import Extractor
+from .bodies import Refusal, read_body
 from .schema import Extraction, Failure, Keyphrase
 from .service import Service
 
 HERE = Path(__file__).parent
-BODY_SECONDS = 30
 PAGE_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 FAILURES = {
     400: "The body is not JSON.",
@@ -54,7 +54,7 @@ def make_app(extractor: Extractor, *, max_bytes: int, max_queue: int, token: str
             _check_token(request, token)
         try:
             with service.places.taken():
-                body = await _read_body(request, max_bytes)
+                body = await read_body(request, max_bytes)
                 return Response(await _while_connected(request, service.answer(body)), media_type="application/json")
         except ClientDisconnect:
             return Response(status_code=400)
@@ -80,8 +80,8 @@ def make_app(extractor: Extractor, *, max_bytes: int, max_queue: int, token: str
         return HTMLResponse(page, headers={"Content-Security-Policy": PAGE_POLICY})
 
     @app.exception_handler(HTTPException)
-    async def refuse(_: Request, error: HTTPException) -> Response:
-        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    async def refuse(request: Request, error: HTTPException) -> Response:
+        return Refusal(request, error)
 
     app.mount("/static", StaticFiles(directory=HERE / "static"))
     _document_request(app.openapi(), token is not None)
@@ -105,23 +105,6 @@ def _check_token(request: Request, token: str) -> None:
     if scheme.lower() != "bearer" or not compare_digest(given.strip().encode(), token.encode()):
         message = "The token is missing or wrong. Send it as `Authorization: Bearer TOKEN`."
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
-
-
-async def _read_body(request: Request, max_bytes: int) -> bytes:
-    def check(size: int) -> None:
-        if size > max_bytes:
-            raise HTTPException(413, f"The body is over the limit of {max_bytes:,} bytes.")
-
-    check(int(request.headers.get("content-length", 0)))
-    body = bytearray()
-    try:
-        async with asyncio.timeout(BODY_SECONDS):  # a stalled client would keep its place, and hold up a shutdown
-            async for chunk in request.stream():
-                body += chunk
-                check(len(body))
-    except TimeoutError:
-        raise HTTPException(408, f"The body took over {BODY_SECONDS} seconds.", {"Connection": "close"}) from None
-    return bytes(body)
 
 
 async def _while_connected(request: Request, work: Coroutine[Any, Any, str]) -> str:

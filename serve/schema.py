@@ -5,19 +5,18 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 MAX_TEXTS = 1000
-MAX_PARAMETER_CHARACTERS = 200_000
 # Errors repeat an option's name, a style or a language, so these are kept too short to be someone's text.
 MAX_NAME_CHARACTERS = 32
 
 Count = Annotated[int, Field(le=1_000_000)]
 Name = Annotated[str, Field(max_length=MAX_NAME_CHARACTERS)]
-Phrase = Annotated[str, Field(max_length=200)]
+Phrase = Annotated[str, Field(max_length=100)]
 Phrases = Annotated[list[Phrase], Field(fail_fast=True)]
-Focus = Annotated[str, Field(max_length=1000)] | Annotated[Phrases, Field(max_length=50)]
 
 
 def option(description: str) -> Any:
-    return Field(None, description=description)
+    """A field that may be left out. It shows no default, as a client that sent null for it would mean another thing."""
+    return Field(default_factory=lambda: None, description=description)
 
 
 class Parameters(BaseModel):
@@ -35,7 +34,7 @@ class Parameters(BaseModel):
     candidates: Phrases | dict[Phrase, Phrases] | None = option("Rank only these phrases, or `{label: [aliases]}`.")
     exclude: Phrases | None = option("Never return these phrases.")
     stop_words: Phrases | None = option("Never return a phrase that holds one of these.")
-    focus: Focus | None = option("Words or a sentence to lean the ranking toward.")
+    focus: str | Phrases | None = option("Words or a sentence to lean the ranking toward.")
     language: Name | None = option("The texts' ISO 639-1 code. Without it, each one's is detected.")
     explain: bool = option("Add each record's `explanation`.")
     batch_size: Count | None = option("Read fewer texts together than the server would.")
@@ -64,7 +63,7 @@ class Keyphrase(BaseModel):
     score: float = Field(description="The estimated chance that it is a keyphrase.")
     start: int
     end: int
-    mentions: list[tuple[int, int]] = Field(description="The start and end of each occurrence.")
+    mentions: list[list[int]] = Field(description="The start and end of each occurrence.")
     label: str = option("Only where `candidates` has labels.")
     explanation: dict[str, float] = option("Only with `explain`.")
 

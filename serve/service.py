@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from fastapi import HTTPException
@@ -12,10 +12,10 @@ from pydantic import ValidationError
 
 from ..extractor import Extractor
 from ..onnx_runner import available_cores
-from ..text_inputs import as_texts, in_batches
-from ..text_options import Options
+from ..text_inputs import in_batches
 from .lane import Lane
-from .schema import MAX_NAME_CHARACTERS, MAX_PARAMETER_CHARACTERS, Extraction, describe
+from .request_options import prepare_options
+from .schema import Extraction, describe
 
 # Longer `parameters` hold a vocabulary, which is slow to prepare.
 QUICK_PARAMETER_CHARACTERS = 2000
@@ -46,42 +46,31 @@ class Service:
         self.extractor = extractor
         self.quick, self.slow = Lane(extractor), Lane(_on_other_threads(extractor))
         self.places, self.slow_places = Places(max_queue, "requests"), Places(max(max_queue // 4, 1), "slow requests")
-        self._options = lru_cache(PREPARED_OPTIONS)(self._prepare)
+        self._options = lru_cache(PREPARED_OPTIONS)(partial(prepare_options, extractor))
         # The model for other languages starts on first use, which no request should wait for.
         extractor(["The server is starting.", "Le serveur est en train de démarrer."])
 
     async def answer(self, body: bytes) -> str:
         request = _parse(body)
         inputs, parameters = request["inputs"], json.dumps(request.get("parameters") or {}, ensure_ascii=False)
-        if len(parameters) > MAX_PARAMETER_CHARACTERS:
-            advice = "Give a larger vocabulary to the server as it starts."
-            raise HTTPException(422, f"parameters has over {MAX_PARAMETER_CHARACTERS:,} characters. {advice}")
-        with _as_unprocessable():
-            texts = list(as_texts([inputs] if isinstance(inputs, str) else inputs))
+        texts = [inputs] if isinstance(inputs, str) else [text or "" for text in inputs]
         has_vocabulary = len(parameters) > QUICK_PARAMETER_CHARACTERS
         is_slow = has_vocabulary or any(len(text) > self.quick.most_characters for text in texts)
         lane, results = self.slow if is_slow else self.quick, []
         with self.slow_places.taken() if is_slow else nullcontext():
-            options = (
-                await asyncio.to_thread(self._options, parameters) if has_vocabulary else self._options(parameters)
-            )
+            prepare = partial(self._options, parameters)
+            options = await asyncio.to_thread(prepare) if has_vocabulary else prepare()
             for batch in in_batches(texts, lane.most_texts, lane.most_characters):
                 results += await lane.extract(batch, options)
         return results[0] if isinstance(inputs, str) else f"[{','.join(results)}]"
 
-    def _prepare(self, parameters: str) -> Options:
-        given = {name[:MAX_NAME_CHARACTERS]: value for name, value in json.loads(parameters).items()}
-        with _as_unprocessable():
-            return self.extractor.options_with(given)
-
 
 def _on_other_threads(extractor: Extractor) -> Extractor:
     """A long text fills the ONNX runner's pool with its windows, so it gets a pool of its own, of half the cores."""
-    if extractor.backend != "onnx" or available_cores() == 1:
+    threads = available_cores() // 2
+    if extractor.backend != "onnx" or not threads:
         return extractor
-    return Extractor(
-        extractor.reader.checkpoint, threads=available_cores() // 2, batch_size=extractor.options.batch_size
-    )
+    return Extractor(extractor.reader.checkpoint, threads=threads, batch_size=extractor.options.batch_size)
 
 
 def _parse(body: bytes) -> dict[str, Any]:
@@ -98,11 +87,3 @@ def _parse(body: bytes) -> dict[str, Any]:
     except ValidationError as error:
         raise HTTPException(422, describe(error)) from None
     return request
-
-
-@contextmanager
-def _as_unprocessable() -> Iterator[None]:
-    try:
-        yield
-    except (TypeError, ValueError) as error:
-        raise HTTPException(422, str(error)) from None

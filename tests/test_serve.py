@@ -15,9 +15,9 @@ from tiny import phrases
 
 from hybridmatch import Extractor
 from hybridmatch.eval.serve_load import send_load
-from hybridmatch.serve import app
+from hybridmatch.serve import bodies
 from hybridmatch.serve.lane import WORKERS, Lane
-from hybridmatch.serve.schema import Keyphrase, Parameters
+from hybridmatch.serve.schema import Keyphrase
 from hybridmatch.text_options import OPTION_NAMES
 
 TEXT = "😀 People talk about wild yeast near old towns. A solar panel and some wild yeast."
@@ -141,8 +141,8 @@ def test_a_path_or_a_url_is_only_text(client, library, tmp_path):
             ({"style": SECRET}, "at most 32 characters"),
             ({"language": "klingon"}, "language must be an ISO 639-1 code"),
             ({"candidates": {SECRET: SECRET}}, "parameters.candidates: Input should be a valid list"),
-            ({"exclude": ["jazz", SECRET * 4]}, "parameters.exclude[1]: String should have at most 200"),
-            ({"focus": SECRET * 20}, "parameters.focus: String should have at most 1000"),
+            ({"exclude": ["jazz", SECRET * 4]}, "parameters.exclude[1]: String should have at most 100"),
+            ({"focus": SECRET * 20}, "focus has over 500 characters"),
             ({"candidates": VOCABULARY * 60}, "over 200,000 characters"),
         ]
     ],
@@ -153,6 +153,21 @@ def test_a_bad_request_gets_its_cause_and_none_of_its_text(client, body, status,
     assert answer[0] == status
     assert cause in answer[1]["error"]
     assert SECRET not in answer[1]["error"]
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"exclude": ["x " * length for length in range(1, 50)]},
+        {"candidates": ["x " * length for length in range(1, 50)]},
+        {"candidates": {f"label {number}": ["x"] for number in range(1100)}},
+    ],
+)
+def test_phrases_that_match_each_word_many_times_are_refused(client, parameters):
+    assert client({"inputs": "x " * 10, "parameters": parameters})[0] == 200
+    status, failure = client({"inputs": "x " * 1000, "parameters": parameters})
+    assert status == 422
+    assert "match over 1,000,000 words" in failure["error"]
 
 
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(exclude_categories=()))
@@ -168,12 +183,13 @@ def test_a_large_body_is_refused_before_it_is_read(client):
     refusal = (413, {"error": "The body is over the limit of 300,000 bytes."})
     assert client(b"", Content_Length=300_001) == refusal
     assert client(b" " * 5_000_000) == refusal
+    assert client(b" " * 30_000_000, Connection="close") == refusal  # as urllib sends it
     assert client(iter([b" " * 100_001] * 3)) == refusal  # in chunks, with no length
     assert client(b'{"inputs": ""}'.ljust(300_000)) == (200, [])
 
 
 def test_a_stalled_body_gives_up_its_place(library, monkeypatch):
-    monkeypatch.setattr(app, "BODY_SECONDS", 0.2)
+    monkeypatch.setattr(bodies, "BODY_SECONDS", 0.2)
     with running(library, max_queue=1) as client:
         assert client(b"{", Content_Length=9)[0] == 408
         assert client({"inputs": TEXT})[0] == 200
@@ -191,7 +207,6 @@ def test_the_token(library):
 def test_the_openapi_document_has_every_option(client):
     document = client(path="/openapi.json")[1]
     assert list(document["components"]["schemas"]["Parameters"]["properties"]) == OPTION_NAMES
-    assert list(Parameters.model_fields) == OPTION_NAMES
     assert "code points" in document["components"]["schemas"]["Keyphrase"]["description"]
     assert client(document["components"]["schemas"]["Extraction"]["examples"][0])[0] == 200
 
@@ -303,5 +318,6 @@ def test_the_command_says_why_it_cannot_start(command, checkpoint, monkeypatch):
         status, _, error = command(*arguments)
         assert status == 2
         assert "Can't listen on '127.0.0.1'" in error
+        assert "--max-bytes can be at most" in command(*arguments, "--max-bytes", 10**8)[2]
         monkeypatch.setenv("HYBRIDMATCH_TOKEN", "")
         assert "HYBRIDMATCH_TOKEN is empty" in command(*arguments)[2]

@@ -106,7 +106,7 @@ async function copy() {
 function showValues() {
   for (const output of document.querySelectorAll("output")) {
     const slider = get(output.htmlFor.value);
-    output.value = slider.ariaValueText = Number(slider.value) ? slider.value : "default";
+    output.value = slider.ariaValueText = Number(slider.value) ? slider.value : "auto";
   }
 }
 
@@ -115,9 +115,9 @@ get("form").addEventListener("input", () => {
   clearTimeout(pause);
   pause = setTimeout(extract, TYPING_PAUSE_MS);
 });
-get("form").addEventListener("submit", (event) => {
+get("form").addEventListener("submit", async (event) => {
   event.preventDefault();
-  extract();
+  await extract();
   get("results").scrollIntoView({ block: "nearest" }); // on a phone it lies below the form
 });
 for (const button of document.querySelectorAll("[data-example]")) {
