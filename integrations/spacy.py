@@ -1,11 +1,12 @@
 """A spaCy component. Every spaCy pipeline imports this file through its entry point, so that must stay cheap."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
-from spacy.util import minibatch
+from spacy.util import load_config_from_str, minibatch
+from thinc.api import Config
 
 import hybridmatch
 
@@ -34,8 +35,8 @@ class KeyphraseComponent:
         spans_key: str = "keyphrases",
         options: dict[str, Any] | None = None,
     ) -> None:
-        self.name, self.spans_key = name, spans_key
-        self.extractor = hybridmatch.Extractor(model, **options or {})
+        self.name, self.spans_key, self.options = name, spans_key, options or {}
+        self.extractor = hybridmatch.Extractor(model, **self.options)
         _add_extension()
 
     def __call__(self, doc: Doc) -> Doc:
@@ -47,6 +48,15 @@ class KeyphraseComponent:
             for doc, records in zip(batch, self.extractor([doc.text for doc in batch]), strict=True):
                 self._annotate(doc, records)
                 yield doc
+
+    def to_disk(self, path: Any, *, exclude: Iterable[str] = ()) -> None:
+        """All is in spaCy's config file. That would drop a label such as "#1" without a word, so we refuse it."""
+        if isinstance(labels := self.options.get("candidates"), Mapping):
+            stored = load_config_from_str(Config({"labels": dict.fromkeys(labels, 0)}).to_str())["labels"]
+            if lost := [label for label in labels if label not in stored]:
+                raise ValueError(
+                    f"spaCy's config can't store the label {lost[0]!r}. Rename it, or pickle the pipeline."
+                )
 
     def _annotate(self, doc: Doc, records: list[dict[str, Any]]) -> None:
         spans, scores = [], []

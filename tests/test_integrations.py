@@ -1,5 +1,6 @@
 import configparser
 import pickle
+import re
 import subprocess
 import sys
 from importlib.metadata import EntryPoint
@@ -25,6 +26,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from spacy.tokens import DocBin
+from tiny import phrases, tiny_model
 
 from hybridmatch import Extractor, integrations, phrase_key
 from hybridmatch.integrations import KeyphraseVectorizer, highlight, keyphrase_features
@@ -175,6 +177,17 @@ def test_the_counts_are_the_mentions_of_candidates(extractor, vectorizer, word_l
     assert [{phrase_key(name): row[name] for name in row} for row in counted(vectorizer, texts)] == expected
 
 
+def test_each_text_is_counted_in_its_own_language():
+    english, german = (
+        "We ate a pizza with all of the children.",
+        "Wir haben mit dem Kind eine Pizza in der Stadt gegessen.",
+    )
+    vectorizer = KeyphraseVectorizer(tiny_model(multilingual=True), backend="torch", candidates=["Kind", "pizza"])
+    assert list(vectorizer.fit([german, english]).get_feature_names_out()) == ["Kind", "pizza"]
+    texts = [english, "Die Kinder sind heute nicht in der Schule, weil es Pizza gibt.", "It is a kinder way of life."]
+    assert counted(vectorizer, texts) == [{"pizza": 1}, {"Kind": 1, "pizza": 1}, {}]
+
+
 def test_the_vocabulary_can_be_limited():
     vectorizer = KeyphraseVectorizer(min_df=len(FRAMES), binary=True, min_words=2, exclude=["coral reef"]).fit(TEXTS)
     assert list(vectorizer.get_feature_names_out()) == ["income tax", "solar panel"]
@@ -283,6 +296,10 @@ def test_spacy_gets_a_span_for_each_mention(extractor, nlp):
 def test_spacy_saves_and_streams(extractor, nlp, tmp_path):
     nlp.to_disk(tmp_path)
     texts = ["", *TEXTS[:4]]
+    in_processes = list(nlp.pipe(texts, batch_size=2, n_process=2))
+    assert [doc.spans["keyphrases"][0].text for doc in in_processes[1:]] == [
+        phrases(records)[0] for records in extractor(texts[1:], top_k=2)
+    ]
     for restored in (spacy.load(tmp_path), pickle.loads(pickle.dumps(nlp))):
         assert [doc._.keyphrases for doc in restored.pipe(texts, batch_size=2)] == extractor(texts, top_k=2)
 
@@ -292,6 +309,14 @@ def test_spacy_spans_carry_labels_and_cover_whole_tokens(nlp):
     labelling.add_pipe("hybridmatch", config={"options": {"candidates": LABELS}, "spans_key": "sc"})
     doc = labelling(spacy.tokens.Doc(labelling.vocab, words=["A", "(coral", "reef)", "died"]))
     assert [(span.text, span.label_) for span in doc.spans["sc"]] == [("(coral reef)", "sea")]
+
+
+@pytest.mark.parametrize("label", ["#1", "type: bug", "[x]"])
+def test_spacy_does_not_lose_a_label_in_silence(nlp, tmp_path, label):
+    labelling = spacy.blank("en")
+    labelling.add_pipe("hybridmatch", config={"options": {"candidates": {"Node.js": [], label: ["crash"]}}})
+    with pytest.raises(ValueError, match=re.escape(repr(label))):
+        labelling.to_disk(tmp_path)
 
 
 def test_a_notebook_shows_the_mentions_and_text_stays_text():
