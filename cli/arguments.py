@@ -14,6 +14,7 @@ class Command(NamedTuple):
 COMMANDS = {
     "extract": Command("print the keyphrases of files, folders and URLs", "extract_flags"),
     "serve": Command("serve keyphrases over HTTP, with a page for trying it", "serve_flags", "serve"),
+    "themes": Command("find what many texts are about, and how groups and periods differ", "themes_flags"),
     "benchmark": Command("score extractors on labelled data", "labelled_flags", "train"),
     "speed": Command("time extractors side by side", "labelled_flags", "train"),
     "audit": Command("have a language model rate the gold keyphrases", "labelled_flags", "train"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import tee
+from sqlite3 import OperationalError
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -41,9 +42,11 @@ class Collection:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: object, __: object) -> None:
         for part in (self._spool, self._shared, self._tally):
             part.close()
+        if isinstance(error, OperationalError):
+            raise OSError(f"Counting needs room in the temporary folder (TMPDIR): {error}.") from error
 
     def add(self, document: Document, group: Any = None) -> None:
         if self.groups:
@@ -114,7 +117,8 @@ class Collection:
             spelling = record.get("label") or " ".join(record["keyphrase"].split())
             key = record.get("label") or record.get("key") or phrase_key(spelling, document.language)
             is_long = is_long and not self.keep_shared
-            yield Use(key, spelling, number, group, float(record["score"]), start, end, wording, is_long, opens)
+            score = 1.0 if "label" in record else float(record["score"])  # a label was asked for
+            yield Use(key, spelling, number, group, score, start, end, wording, is_long, opens)
 
 
 def _wording_without_text(records: Sequence[Record]) -> Wording:

@@ -26,7 +26,7 @@ def surprise(count: int, size: int, other_count: int, other_size: int) -> float:
 
 
 def rise(counts: Sequence[int], sizes: Sequence[int]) -> float:
-    """The surprise of the last period, or quarter or half of the periods, against those before. A past spike has none."""
+    """The surprise of the last period, or quarter or half of them, against those before. A past spike has none."""
     spans = {max(1, len(sizes) // part) for part in (2, 4, len(sizes))}
     best = 0.0
     for span in spans:

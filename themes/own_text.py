@@ -12,6 +12,7 @@ from .words import Words
 SHORT_WORDS = 6
 # From this many words, two texts that are the same are one text.
 COPY_WORDS = 9
+LEADING_MARKS = " \t\r\n>-_=*|©"
 
 
 class Wording(NamedTuple):
@@ -58,7 +59,8 @@ def own_texts(texts: Sequence[str], words: Words, is_shared: np.ndarray) -> Iter
         parts, shared, done = [], [], 0
         for span in range(span_bounds[place], span_bounds[place + 1]):
             start, end = spans[span][0], len(text) if closes[span] else spans[span][1]
-            parts += [text[done:start], "\n" * (end - start)]
+            kept = text[done:start].rstrip(LEADING_MARKS)
+            parts += [kept, "\n" * (end - done - len(kept))]
             shared.append(text[start:end])
             done = end
         own = slice(sentence_bounds[place], sentence_bounds[place + 1])

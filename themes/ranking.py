@@ -114,9 +114,7 @@ class Ranking:
 
     def _describe(self, finding: Finding, is_rising: bool) -> Theme:
         score, (spelling, key, counts), group, uses = finding
-        count, size = (
-            (counts.total(), self.tally.sizes.total()) if group is None else (counts[group], self.sizes[group])
-        )
+        count, size = (own.total() if group is None else own[group] for own in (counts, self.tally.sizes))
         theme: Theme = {} if group is None else {"group": self.names[group]}
         theme |= {"keyphrase": spelling, "key": key, "documents": count, "share": _share(count, size)}
         if group is not None:

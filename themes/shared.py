@@ -51,11 +51,11 @@ class SharedText:
     def find(self, words: Words, first_document: int) -> np.ndarray:
         """Whether each word is shared."""
         sentences, counts = words.sentences, self._repeats.counts(words.sentences.hashes)
-        is_long = (words.sentence_sizes >= RUN_WORDS) & (words.plain_sizes >= PLAIN_WORDS) & (counts > 1)
-        copies = [_chosen(sentences, is_long | self._in_blocks(words, counts)), self._commonest(words, _runs(words), 2)]
+        is_long = (words.sentence_sizes >= RUN_WORDS) & (words.is_exact | (words.plain_sizes >= PLAIN_WORDS))
+        runs, *joined = self._commonest(words)
+        copies = [runs, _chosen(sentences, is_long & (counts > 1) | self._in_blocks(words, counts))]
         found = [self._without_originals(passages, words.documents + first_document) for passages in copies]
-        found.append(_chosen(sentences, words.is_quoted & (counts > 1) | self._is_fixture(words, counts)))
-        found += [self._commonest(words, kind(words), self._least(JOINED_SHARE)) for kind in (_signatures, _menus)]
+        found += [*joined, _chosen(sentences, words.is_quoted & (counts > 1) | self._is_fixture(words, counts))]
         _, firsts, ends = map(np.concatenate, zip(*found, strict=True))
         depths = np.bincount(firsts, minlength=len(words) + 1) - np.bincount(ends, minlength=len(words) + 1)
         return _with_names_beside(words, depths.cumsum()[:-1] > 0)
@@ -77,7 +77,7 @@ class SharedText:
         return ((lengths >= BLOCK_SENTENCES) | (lengths > 1) & (sizes >= BLOCK_WORDS))[blocks]
 
     def _is_fixture(self, words: Words, counts: np.ndarray) -> np.ndarray:
-        """A form's label, or what never opens a text and is either mostly names or a line of very many texts."""
+        """A greeting, a label, or what never opens a text and is either mostly names or a line of very many texts."""
         hashes, firsts, ends = words.sentences
         seldom_opens = ~words.opens[firsts] & (self._repeats.counts(mix(hashes)) <= np.maximum(1, SELDOM * counts))
         names = words.names_before[ends] - words.names_before[firsts]
@@ -85,12 +85,17 @@ class SharedText:
         is_everywhere = words.is_line & (counts >= self._least(LINE_SHARE))
         return (counts >= HABIT) & (words.is_label | seldom_opens & (is_names | is_everywhere))
 
-    def _commonest(self, words: Words, passages: Passages, least: float) -> Passages:
-        """A footer and the word before it repeat too, by chance, but far less often than the footer alone."""
-        counts, sentences = self._repeats.counts(passages.hashes), words.sentence_of[passages.firsts]
-        most = np.zeros(len(words.sentences.hashes), counts.dtype)
-        np.maximum.at(most, sentences, counts)
-        return _chosen(passages, (counts >= least) & (2 * counts > most[sentences]))
+    def _commonest(self, words: Words) -> list[Passages]:
+        """Runs, signatures and menus. A footer repeats with the word before it too, but far less often than alone."""
+        kinds, joined = [_runs(words), _signatures(words), _menus(words)], self._least(JOINED_SHARE)
+        counts = [self._repeats.counts(passages.hashes) for passages in kinds]
+        most = np.zeros(len(words.sentences.hashes), np.int32)
+        for passages, own in zip(kinds, counts, strict=True):
+            np.maximum.at(most, words.sentence_of[passages.firsts], own)
+        return [
+            _chosen(passages, (own >= least) & (2 * own > most[words.sentence_of[passages.firsts]]))
+            for passages, own, least in zip(kinds, counts, (2, joined, joined), strict=True)
+        ]
 
     def _without_originals(self, passages: Passages, documents: np.ndarray) -> Passages:
         is_first = self._repeats.is_first(passages.hashes, documents[passages.firsts])

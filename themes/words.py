@@ -12,13 +12,15 @@ import numpy as np
 
 from ..text_pieces import UNSPACED
 
-LETTER, CAPITAL, CODE, DENSE, JOINER, PUNCTUATION, STOP, BAR, COLON, NEWLINE, QUOTE = (1 << bit for bit in range(11))
+LETTER, CAPITAL, CODE, DENSE, JOINER = (1 << bit for bit in range(5))
+PUNCTUATION, STOP, BAR, COLON, COMMA, NEWLINE, QUOTE = (1 << bit for bit in range(5, 12))
 MARKS = {
     CODE: "@/",
     JOINER: "@/.-_'’:",
     STOP: ".!?…。！？।؟",
     BAR: "|｜•·»\t",
     COLON: ":：",
+    COMMA: ",，،",
     NEWLINE: "\n",
     QUOTE: ">",
 }
@@ -70,7 +72,7 @@ class Words:
         lines, line_firsts = (breaks > 0).cumsum() - 1, breaks.nonzero()[0]
         is_quoted = (before[line_firsts] & QUOTE > 0)[lines]
         is_wrapped = (breaks == 1) & np.roll(ends - starts[line_firsts][lines] >= WRAPPED_LINE, 1)
-        is_wrapped &= ~self.is_name & (is_quoted == np.roll(is_quoted, 1))
+        is_wrapped &= ~self.is_name & (before & STOP == 0) & (is_quoted == np.roll(is_quoted, 1))
         starts_line = (breaks > 0) & ~is_wrapped
 
         # A line of a list or a signature and an entry of a menu are sentences too.
@@ -79,7 +81,8 @@ class Words:
         ends = np.append(firsts, len(starts))[1:]
         self.is_quoted, self.has_stop = is_quoted[firsts], after[ends - 1] & STOP > 0
         self.is_line = starts_line[firsts] & (after[ends - 1] & NEWLINE > 0)
-        self.is_label = self.is_line & (after[ends - 1] & COLON > 0)
+        is_greeting = (after[ends - 1] & COMMA > 0) & self.is_name[ends - 1]
+        self.is_label = self.is_line & (is_greeting | (after[ends - 1] & COLON > 0))
 
         self._chain = _sums_before(mix(self.hashes + mix(np.roll(self.hashes, 1))))
         self.sizes_before, self.names_before = _sums_before(self.sizes), _sums_before(self.is_name.astype(int))
@@ -88,7 +91,8 @@ class Words:
         self.sentence_sizes = np.add.reduceat(self.sizes, firsts)
         self.plain_sizes = np.add.reduceat(self.sizes * is_plain, firsts)
         without_names = np.add.reduceat(mix(self.hashes) * is_plain, firsts)
-        hashes = np.where(self.plain_sizes >= 2, without_names, self.passages(firsts, ends).hashes)
+        self.is_exact = self.plain_sizes < 2
+        hashes = np.where(self.is_exact, self.passages(firsts, ends).hashes, without_names)
         self.sentences = Passages(hashes, firsts, ends)
 
     def __len__(self) -> int:
