@@ -43,7 +43,9 @@ def test_a_footer_is_no_theme_and_hides_none(footer, joint):
     assert counted(texts, *NAMES) == {}
 
 
-@pytest.mark.parametrize("footer", [DISCLAIMER, FOOTERS[4], "Sent from my Acme"])
+@pytest.mark.parametrize(
+    "footer", [DISCLAIMER, FOOTERS[4], "Sent from my Acme", "Please think of the Acme trees before printing."]
+)
 def test_a_footer_that_runs_on_from_the_last_word(footer):
     texts = [f"{prose(i)} {'battery' if i % 3 else 'screen'} {filled(footer, i)}" for i in range(45)]
     texts += [f"{prose(-i)} {filled(footer, i)}" for i in range(1, 40)]
@@ -66,6 +68,12 @@ def test_a_menu_is_no_theme(menu):
 
 def test_a_short_line_under_most_texts_is_no_theme():
     assert counted([f"{text}\nunsubscribe here" for text in about("battery", 20)], "unsubscribe") == {}
+
+
+@pytest.mark.parametrize("joint", ["\n", " "])
+def test_a_tag_under_some_texts_is_no_theme(joint):
+    texts = [f"{text}{joint}Sent from my mobile device" for text in about("battery", 12)] + about("nothing", 100)
+    assert counted(texts, "battery", "mobile device") == {"battery": 12}
 
 
 def test_a_footer_takes_no_place_in_a_list():

@@ -10,6 +10,8 @@ from .words import Words
 
 # Many people write the same few words, so up to this many are never held against a phrase.
 SHORT_WORDS = 6
+# Fewer in what is tagged on without a full stop, like "Sent from my phone".
+SHORT_TAG_WORDS = 3
 # From this many words, two texts that are the same are one text.
 COPY_WORDS = 9
 LEADING_MARKS = " \t\r\n>-_=*|©"
@@ -40,9 +42,10 @@ def own_texts(texts: Sequence[str], words: Words, is_shared: np.ndarray) -> Iter
     hashes = words.text_hashes(len(texts), ~is_shared).view(np.int64)
 
     firsts = words.sentences.firsts
-    documents, is_long = words.documents[firsts], words.sentence_sizes > SHORT_WORDS
+    documents = words.documents[firsts]
     own_before = np.cumsum(~is_shared) - ~is_shared
     opens = own_before[firsts] == own_before[words.documents.searchsorted(documents)]
+    is_long = words.sentence_sizes > np.where(opens | words.has_stop, SHORT_WORDS, SHORT_TAG_WORDS)
     wording_hashes = np.where(is_long, words.sentences.hashes.view(np.int64), hashes[documents])
     is_long |= sizes[documents] > SHORT_WORDS
     wordings = list(map(Wording, wording_hashes.tolist(), is_long.tolist(), opens.tolist()))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .evidence import LEAST_DOCUMENTS, LEAST_SURPRISE, least_sure, rise, surprise
 from .groups import NO_GROUP, Groups
-from .shared import SELDOM
+from .shared import SELDOM, THREAD_COPIES
 from .tally import Tally, Use
 
 EXAMPLES = 3
@@ -131,14 +131,14 @@ class Ranking:
 
 
 def _without_copies(uses: list[Use]) -> list[Use]:
-    """A phrase that is nearly always in the same sentence, in the same place, was written there once."""
+    """A phrase that is nearly always in the same sentence, in the same place, was copied there."""
     wording, count = Counter(use.wording for use in uses).most_common(1)[0]
     if count <= ONE_WORDING * len(uses):
         return uses
     copies = [use for use in uses if use.wording == wording]
     if not copies[0].is_long or SELDOM < sum(use.opens for use in copies) / count < 1 - SELDOM:
         return uses
-    return [use for use in uses if use.wording != wording or use is copies[0]]
+    return [use for use in uses if use.wording != wording or (use is copies[0] and count < THREAD_COPIES)]
 
 
 def _phrase(uses: list[Use]) -> Phrase:

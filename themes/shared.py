@@ -11,7 +11,7 @@ import numpy as np
 from ..text_english import FUNCTION_WORDS as ENGLISH_WORDS
 from ..text_function_words import FUNCTION_WORDS
 from .repeats import Repeats
-from .words import Passages, Words, mix
+from .words import TELLING_WORDS, Passages, Words, mix
 
 # In words: a run that proves a copy, and what a sentence must have left once its names are taken out.
 RUN_WORDS, PLAIN_WORDS = 12, 9
@@ -39,7 +39,9 @@ class SharedText:
             is_new[place] = text not in self._seen
             self._seen.add(text)
         kinds = [words.sentences, _openings(words), _pairs(words), _runs(words), _menus(words)]
-        kinds.append(_signatures(words, only_set_apart=True))
+        run_on, is_telling = _run_on_sentences(words)
+        kinds.append(_chosen(run_on, is_telling & _is_set_apart(words, run_on.firsts)))
+        kinds.append(_chosen(signatures := _signatures(words), _is_set_apart(words, signatures.firsts)))
         hashes, firsts, _ = map(np.concatenate, zip(*kinds, strict=True))
         documents = words.documents[firsts]
         self._repeats.add(hashes[is_new[documents]], documents[is_new[documents]])
@@ -49,9 +51,14 @@ class SharedText:
         self._repeats.settle()
 
     def find(self, words: Words, first_document: int) -> np.ndarray:
-        """Whether each word is shared."""
+        """Whether each word is shared. Also parts the sentences of `words` that a common one was joined onto."""
+        run_on, is_telling = _run_on_sentences(words)
+        is_known = self._repeats.counts(run_on.hashes) >= np.where(is_telling, self._least(JOINED_SHARE), HABIT)
+        words.start_sentences(np.union1d(words.sentences.firsts, run_on.firsts[is_known]))
+
         sentences, counts = words.sentences, self._repeats.counts(words.sentences.hashes)
-        is_long = (words.sentence_sizes >= RUN_WORDS) & (words.is_exact | (words.plain_sizes >= PLAIN_WORDS))
+        is_sure = (words.plain_sizes < TELLING_WORDS) | (words.plain_sizes >= PLAIN_WORDS)
+        is_long = (words.sentence_sizes >= RUN_WORDS) & is_sure
         runs, *joined = self._commonest(words)
         copies = [runs, _chosen(sentences, is_long & (counts > 1) | self._in_blocks(words, counts))]
         found = [self._without_originals(passages, words.documents + first_document) for passages in copies]
@@ -122,18 +129,27 @@ def _runs(words: Words) -> Passages:
     return words.passages(firsts, ends[firsts])
 
 
-def _signatures(words: Words, only_set_apart: bool = False) -> Passages:
-    """Ends of sentences that are mostly names, as where "Sent from my iPhone" was joined onto the line before.
+def _run_on_sentences(words: Words) -> tuple[Passages, np.ndarray]:
+    """Where a capital may start a sentence after no full stop, and whether each has more than names to tell it by."""
+    firsts = (words.is_name & (words.sentence_of == np.roll(words.sentence_of, 1)) & ~words.opens).nonzero()[0]
+    ends = words.sentences.ends[words.sentence_of[firsts]]
+    fits = ends - firsts >= SIGNATURE_WORDS.start
+    passages, plain_sizes = words.as_sentences(firsts[fits], ends[fits])
+    return passages, plain_sizes >= TELLING_WORDS
 
-    What follows "my" or runs on from another name may be a product's name, so it is no evidence.
-    """
+
+def _is_set_apart(words: Words, firsts: np.ndarray) -> np.ndarray:
+    """What follows "my" or runs on from another name may be a product's name, so it is no evidence."""
+    runs_on = words.is_name[firsts - 1] | np.isin(words.hashes[firsts - 1], _function_words())
+    return words.follows_mark[firsts] | ~runs_on
+
+
+def _signatures(words: Words) -> Passages:
+    """Ends of sentences that are mostly names, as where "Sent from my iPhone" was joined onto the line before."""
     firsts = (words.is_name & ~words.opens).nonzero()[0]
     ends = words.sentences.ends[words.sentence_of[firsts]]
     names = words.names_before[ends] - words.names_before[firsts]
     fits = np.isin(ends - firsts, SIGNATURE_WORDS) & words.is_name[ends - 1] & (2 * names >= ends - firsts)
-    if only_set_apart:
-        runs_on = words.is_name[firsts - 1] | np.isin(words.hashes[firsts - 1], _function_words())
-        fits &= words.follows_mark[firsts] | ~runs_on
     return _apart(words.passages(firsts[fits], ends[fits]), 1)
 
 
@@ -156,7 +172,8 @@ def _with_names_beside(words: Words, is_shared: np.ndarray) -> np.ndarray:
     firsts, parts = is_first.nonzero()[0], is_first.cumsum() - 1
     ends = np.append(firsts, len(words))[1:]
     is_names = words.names_before[ends] - words.names_before[firsts] == ends - firsts
-    is_beside = is_shared[firsts - 1] | np.append(is_shared & ~words.opens, False)[ends]
+    leads_in = np.append(is_shared & ~words.opens, False)[ends] & ~words.has_stop[words.sentence_of[firsts]]
+    is_beside = is_shared[firsts - 1] | leads_in
     return is_shared | (is_beside & ~words.opens[firsts] & is_names)[parts]
 
 

@@ -28,6 +28,8 @@ MARKS = {
 WRAPPED_LINE = 40
 # In scripts without spaces, each character is an entry, and counts as this much of a word.
 DENSE_SIZE = 0.5
+# A sentence can be told without its names if it has this many other words.
+TELLING_WORDS = 2
 
 
 class Passages(NamedTuple):
@@ -74,29 +76,35 @@ class Words:
         is_wrapped = (breaks == 1) & np.roll(ends - starts[line_firsts][lines] >= WRAPPED_LINE, 1)
         is_wrapped &= ~self.is_name & (before & STOP == 0) & (is_quoted == np.roll(is_quoted, 1))
         starts_line = (breaks > 0) & ~is_wrapped
+        self._starts_line, self._is_quoted, self._after = starts_line, is_quoted, after
 
-        # A line of a list or a signature and an entry of a menu are sentences too.
-        starts_sentence = starts_line | (before & (STOP | BAR) > 0)
-        self.sentence_of, firsts = starts_sentence.cumsum() - 1, starts_sentence.nonzero()[0]
-        ends = np.append(firsts, len(starts))[1:]
-        self.is_quoted, self.has_stop = is_quoted[firsts], after[ends - 1] & STOP > 0
-        self.is_line = starts_line[firsts] & (after[ends - 1] & NEWLINE > 0)
-        is_greeting = (after[ends - 1] & COMMA > 0) & self.is_name[ends - 1]
-        self.is_label = self.is_line & (is_greeting | (after[ends - 1] & COLON > 0))
-
-        self._chain = _sums_before(mix(self.hashes + mix(np.roll(self.hashes, 1))))
         self.sizes_before, self.names_before = _sums_before(self.sizes), _sums_before(self.is_name.astype(int))
-        # A sentence's hash leaves out its names, unless it has little else. Any first word may have a capital.
-        is_plain = ~self.is_name | starts_sentence
-        self.sentence_sizes = np.add.reduceat(self.sizes, firsts)
-        self.plain_sizes = np.add.reduceat(self.sizes * is_plain, firsts)
-        without_names = np.add.reduceat(mix(self.hashes) * is_plain, firsts)
-        self.is_exact = self.plain_sizes < 2
-        hashes = np.where(self.is_exact, self.passages(firsts, ends).hashes, without_names)
-        self.sentences = Passages(hashes, firsts, ends)
+        self._chain = _sums_before(mix(self.hashes + mix(np.roll(self.hashes, 1))))
+        self._plain_hashes_before = _sums_before(mix(self.hashes) * ~self.is_name)
+        self._plain_sizes_before = _sums_before(self.sizes * ~self.is_name)
+        # A line of a list or a signature and an entry of a menu are sentences too.
+        self.start_sentences((starts_line | (before & (STOP | BAR) > 0)).nonzero()[0])
 
     def __len__(self) -> int:
         return len(self.hashes)
+
+    def start_sentences(self, firsts: np.ndarray) -> None:
+        ends = np.append(firsts, len(self))[1:]
+        self.sentences, self.plain_sizes = self.as_sentences(firsts, ends)
+        self.sentence_of = np.repeat(np.arange(len(firsts)), ends - firsts)
+        self.sentence_sizes = self.sizes_before[ends] - self.sizes_before[firsts]
+        after = self._after[ends - 1]
+        self.is_quoted, self.has_stop = self._is_quoted[firsts], after & STOP > 0
+        self.is_line = self._starts_line[firsts] & (after & NEWLINE > 0)
+        is_greeting = (after & COMMA > 0) & self.is_name[ends - 1]
+        self.is_label = self.is_line & (is_greeting | (after & COLON > 0))
+
+    def as_sentences(self, firsts: np.ndarray, ends: np.ndarray) -> tuple[Passages, np.ndarray]:
+        """Hashed without their names, unless they have little else, and their sizes without. Any first word counts."""
+        sizes = self.sizes[firsts] + self._plain_sizes_before[ends] - self._plain_sizes_before[firsts + 1]
+        hashes = mix(self.hashes[firsts]) + self._plain_hashes_before[ends] - self._plain_hashes_before[firsts + 1]
+        hashes = np.where(sizes < TELLING_WORDS, self.passages(firsts, ends).hashes, hashes)
+        return Passages(hashes, firsts, ends), sizes
 
     def passages(self, firsts: np.ndarray, ends: np.ndarray) -> Passages:
         return Passages(self.hashes[firsts] + self._chain[ends] - self._chain[firsts + 1], firsts, ends)
