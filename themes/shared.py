@@ -52,10 +52,7 @@ class SharedText:
 
     def find(self, words: Words, first_document: int) -> np.ndarray:
         """Whether each word is shared. Also parts the sentences of `words` that a common one was joined onto."""
-        run_on, is_telling = _run_on_sentences(words)
-        is_known = self._repeats.counts(run_on.hashes) >= np.where(is_telling, self._least(JOINED_SHARE), HABIT)
-        words.start_sentences(np.union1d(words.sentences.firsts, run_on.firsts[is_known]))
-
+        self._part_run_on_sentences(words)
         sentences, counts = words.sentences, self._repeats.counts(words.sentences.hashes)
         is_sure = (words.plain_sizes < TELLING_WORDS) | (words.plain_sizes >= PLAIN_WORDS)
         is_long = (words.sentence_sizes >= RUN_WORDS) & is_sure
@@ -72,6 +69,15 @@ class SharedText:
 
     def _least(self, share: float) -> float:
         return max(HABIT, share * self._texts)
+
+    def _part_run_on_sentences(self, words: Words) -> None:
+        """A sentence is parted once, before the longest end of it that is far commoner than the whole."""
+        (hashes, firsts, _), is_telling = _run_on_sentences(words)
+        counts, sentences = self._repeats.counts(hashes), words.sentence_of[firsts]
+        is_known = counts >= np.where(is_telling, self._least(JOINED_SHARE), HABIT)
+        is_known &= counts > 2 * self._repeats.counts(words.sentences.hashes)[sentences]
+        _, longest = np.unique(sentences[is_known], return_index=True)
+        words.start_sentences(np.union1d(words.sentences.firsts, firsts[is_known][longest]))
 
     def _in_blocks(self, words: Words, counts: np.ndarray) -> np.ndarray:
         """Two sentences keep together if each mostly comes with the other. A complaint above a footer does not."""

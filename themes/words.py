@@ -100,9 +100,12 @@ class Words:
         self.is_label = self.is_line & (is_greeting | (after & COLON > 0))
 
     def as_sentences(self, firsts: np.ndarray, ends: np.ndarray) -> tuple[Passages, np.ndarray]:
-        """Hashed without their names, unless they have little else, and their sizes without. Any first word counts."""
-        sizes = self.sizes[firsts] + self._plain_sizes_before[ends] - self._plain_sizes_before[firsts + 1]
-        hashes = mix(self.hashes[firsts]) + self._plain_hashes_before[ends] - self._plain_hashes_before[firsts + 1]
+        """Hashed without their names, unless they have little else, and their sizes without."""
+        sizes = self._plain_sizes_before[ends] - self._plain_sizes_before[firsts + 1]
+        hashes = self._plain_hashes_before[ends] - self._plain_hashes_before[firsts + 1]
+        # Any first word has a capital, so it is taken for a name only before another, and where it is not needed.
+        is_plain = ~(self.is_name & np.roll(self.is_name, -1))[firsts] | (sizes < 2 * TELLING_WORDS)
+        sizes, hashes = sizes + self.sizes[firsts] * is_plain, hashes + mix(self.hashes[firsts]) * is_plain
         hashes = np.where(sizes < TELLING_WORDS, self.passages(firsts, ends).hashes, hashes)
         return Passages(hashes, firsts, ends), sizes
 
