@@ -178,7 +178,8 @@ def _with_names_beside(words: Words, is_shared: np.ndarray) -> np.ndarray:
     firsts, parts = is_first.nonzero()[0], is_first.cumsum() - 1
     ends = np.append(firsts, len(words))[1:]
     is_names = words.names_before[ends] - words.names_before[firsts] == ends - firsts
-    leads_in = np.append(is_shared & ~words.opens, False)[ends] & ~words.has_stop[words.sentence_of[firsts]]
+    is_closed = np.isin(ends, words.sentences.ends[words.has_stop])
+    leads_in = np.append(is_shared & ~words.opens, False)[ends] & ~is_closed
     is_beside = is_shared[firsts - 1] | leads_in
     return is_shared | (is_beside & ~words.opens[firsts] & is_names)[parts]
 

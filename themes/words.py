@@ -18,7 +18,7 @@ MARKS = {
     CODE: "@/",
     JOINER: "@/.-_'’:",
     STOP: ".!?…。！？।؟",
-    BAR: "|｜•·»\t",
+    BAR: "|｜•·»>\t",
     COLON: ":：",
     COMMA: ",，،",
     NEWLINE: "\n",
@@ -83,7 +83,7 @@ class Words:
         self._plain_hashes_before = _sums_before(mix(self.hashes) * ~self.is_name)
         self._plain_sizes_before = _sums_before(self.sizes * ~self.is_name)
         # A line of a list or a signature and an entry of a menu are sentences too.
-        self.start_sentences((starts_line | (before & (STOP | BAR) > 0)).nonzero()[0])
+        self.start_sentences((starts_line | (before & (STOP | BAR) > 0) & ~is_wrapped).nonzero()[0])
 
     def __len__(self) -> int:
         return len(self.hashes)
