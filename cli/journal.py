@@ -112,8 +112,8 @@ class Journal:
 
     def append(self, outcomes: Sequence[tuple[bytes, bytes] | Problem]) -> None:
         """Each is a line and its entry."""
-        self.succeeded.extend(type(outcome) is not Problem for outcome in outcomes)
-        results = [outcome for outcome in outcomes if type(outcome) is not Problem]
+        self.succeeded.extend(not isinstance(outcome, Problem) for outcome in outcomes)
+        results = [outcome for outcome in outcomes if not isinstance(outcome, Problem)]
         if not results:  # a mistyped input must not cost the file that was to be replaced
             return
         self._start()

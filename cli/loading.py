@@ -17,6 +17,8 @@ def given_options(options: Namespace) -> dict[str, Any]:
     for name in given.keys() & {"candidates", "exclude", "stop_words"}:
         flag = f"--{name.replace('_', '-')}"
         given[name] = [phrase for value in given[name] for phrase in read_phrases(value, flag, encoding)]
+    if given.get("candidates") == []:
+        raise InputError("--candidates holds no phrases.")
     if getattr(options, "labels", None):
         given["candidates"] = read_labels(options.labels, encoding)
     return given

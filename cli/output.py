@@ -156,6 +156,8 @@ def _format_of(options: Namespace) -> str:
 def _holds_results(path: Path) -> bool:
     from .report import is_report
 
+    if Path(f"{path}.resume").exists():
+        return True
     with path.open("rb") as file:
         return bool(START_OF_RESULTS.match(file.readline(10_000))) or is_report(path)
 

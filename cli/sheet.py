@@ -42,6 +42,7 @@ class Sheet:
     def remembering(self, items: Iterable[Item]) -> Iterator[Item]:
         for item in items:
             row = item.row if self.options.keep_columns else None
+            cells: dict[int, Any] | None
             if row:
                 values = row.values
                 if row.header.schema:

@@ -15,7 +15,7 @@ from .sheet import Row, Sheet, as_text
 GROUP_ROWS, GROUP_CHARACTERS = 20_000, 30_000_000
 TEXT = pyarrow.string()
 # Each type, and the kinds of value that it holds unchanged. Arrow's own inference would cut a time off to fit a date.
-TYPES = [
+TYPES: list[tuple[Any, set[Any]]] = [
     (TEXT, {str}),
     (pyarrow.bool_(), {bool}),
     (pyarrow.int64(), {int, "long"}),

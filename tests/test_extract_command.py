@@ -35,6 +35,7 @@ def test_options_are_flags(cli):
     assert phrases(read_lines(out)[0]["keyphrases"]) == ["flour"]
     assert cli("a.txt", "--top-k", "0")[::2] == (2, "Error: top_k must be a whole number of 1 or more, not 0.\n")
     assert cli("a.txt", "--candidates", "typo.txt")[0] == 2
+    assert cli("a.txt", "--candidates", " ")[::2] == (2, "Error: --candidates holds no phrases.\n")
 
 
 def test_users_text_stays_text(cli):

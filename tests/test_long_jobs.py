@@ -58,7 +58,7 @@ def test_resuming_from_any_byte_loses_and_repeats_nothing(cli, name):
         Path(name).write_bytes(whole[:size])
         with Path(f"{name}.resume").open("a") as record:
             record.write("0123")
-        assert cli("a.jsonl", "-o", name, "--resume")[0] == 0
+        assert cli(".", "-o", name, "--resume")[0] == 0
         assert Path(name).read_bytes() == whole
 
 
