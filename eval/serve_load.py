@@ -1,10 +1,11 @@
 """Load `hybridmatch serve` on loopback, and compare it with the library on a list of the same texts.
 
-python -m hybridmatch.eval.serve_load data/articles/train.jsonl --model fast
+python -m hybridmatch.eval.serve_load data/everyday/validation.jsonl --model fast
 """
 
 import asyncio
 import json
+import os
 import re
 import subprocess
 import sys
@@ -73,7 +74,8 @@ def library_speed(extract: Extractor, texts: list[str], seconds: float) -> float
 def running_server(model: str) -> Iterator[int]:
     """Its port."""
     command = [sys.executable, "-m", "hybridmatch_cli", "serve", "--model", model, "--host", HOST, "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    environment = {name: value for name, value in os.environ.items() if name != "HYBRIDMATCH_TOKEN"}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
             for line in server.stderr or ():
                 if line.startswith("Serving on"):

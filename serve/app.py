@@ -61,10 +61,8 @@ def make_app(extractor: Extractor, *, max_bytes: int, max_queue: int, token: str
         except HTTPException:
             raise
         except Exception as error:
-            # Its message may quote the text.
-            logger.error(
-                "%s in a request:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-            )
+            frames = "".join(traceback.format_tb(error.__traceback__))  # not its message, which may quote the text
+            logger.error("%s in a request:\n%s", type(error).__name__, frames)
             raise HTTPException(500, f"Extraction failed with {type(error).__name__}.") from None
 
     @app.get("/health")
@@ -91,8 +89,8 @@ def make_app(extractor: Extractor, *, max_bytes: int, max_queue: int, token: str
 def _document_request(document: dict[str, Any], needs_token: bool) -> None:
     """FastAPI would read a declared body before the token and the queue were checked, so it is described here."""
     operation, components = document["paths"]["/extract"]["post"], document["components"]
-    body = (Extraction, "validation")
-    references, schemas = models_json_schema([body], ref_template="#/components/schemas/{model}")  # type: ignore[list-item]
+    body: Any = (Extraction, "validation")
+    references, schemas = models_json_schema([body], ref_template="#/components/schemas/{model}")
     components["schemas"] |= schemas["$defs"]
     operation["requestBody"] = {"required": True, "content": {"application/json": {"schema": references[body]}}}
     if needs_token:

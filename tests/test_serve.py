@@ -188,6 +188,16 @@ def test_a_large_body_is_refused_before_it_is_read(client):
     assert client(b'{"inputs": ""}'.ljust(300_000)) == (200, [])
 
 
+def test_a_connection_outlives_a_refusal(client, monkeypatch):
+    monkeypatch.setattr(bodies, "DISCARD_SECONDS", 600)
+    connection = client.send(b"{")
+    for body, status in ((b" " * 400_000, 400), (b"{}", 413), (b'{"inputs": ""}', 422)):
+        response = connection.getresponse()
+        assert (response.status, bool(response.read())) == (status, True)
+        connection.request("POST", "/extract", body)
+    assert reply(connection) == (200, [])
+
+
 def test_a_stalled_body_gives_up_its_place(library, monkeypatch):
     monkeypatch.setattr(bodies, "BODY_SECONDS", 0.2)
     with running(library, max_queue=1) as client:
