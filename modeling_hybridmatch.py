@@ -31,7 +31,6 @@ PADDING_STEP = 16
 CPU_TOKENS_AT_ONCE = 2048
 ACCELERATOR_TOKENS_AT_ONCE = 65536
 HUB_ARGUMENTS = ("cache_dir", "local_files_only", "revision", "subfolder", "token")
-PUSHING_ARGUMENTS = ("push_to_hub", "repo_id", "token")
 
 
 @dataclass
@@ -111,11 +110,15 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
         # Naming it here makes transformers copy the file into the checkpoint, for Inference Endpoints.
         from .handler import EndpointHandler  # noqa: F401
 
-        # The tokenizer goes after the model, and up in a commit of its own if `push_to_hub` is among the arguments.
         super().save_pretrained(save_directory, *args, **kwargs)
         if self.tokenizer is not None and kwargs.get("is_main_process", True):
-            pushing = {name: kwargs[name] for name in PUSHING_ARGUMENTS if name in kwargs}
-            self.tokenizer.save_pretrained(save_directory, **pushing)
+            self.tokenizer.save_pretrained(save_directory)
+
+    def _upload_modified_files(self, working_dir: str | os.PathLike, *args: Any, **kwargs: Any) -> Any:
+        # `save_pretrained(push_to_hub=True)` uploads before it returns, and the tokenizer belongs in that one commit.
+        if self.tokenizer is not None:
+            self.tokenizer.save_pretrained(working_dir)
+        return super()._upload_modified_files(working_dir, *args, **kwargs)
 
     def get_input_embeddings(self) -> nn.Module:
         return self.encoder.get_input_embeddings()

@@ -9,6 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from urllib.parse import unquote, urlsplit
 
+from huggingface_hub import ModelCard
+
+DATASET_TYPE = re.compile(r"(?:[\w-]+/)?[\w.-]+", re.ASCII)
+
 
 class Handler(BaseHTTPRequestHandler):
     def reply(self, body, status=200, **headers):
@@ -49,6 +53,7 @@ class StandInHub:
     def __init__(self):
         self.files = {}
         self.private = {}
+        self.pull_requests = []
         self.read_only = set()
 
     def __call__(self, request):
@@ -60,7 +65,11 @@ class StandInHub:
             self.private.setdefault(name, bool(asked.get("private")) or asked.get("visibility") == "private")
             return request.reply({"url": f"http://{request.headers['Host']}/{name}"})
         if path == "/api/validate-yaml":
-            return request.reply({})
+            types = [
+                result.dataset_type for result in ModelCard(json.loads(request.body)["content"]).data.eval_results or []
+            ]
+            errors = [{"message": f"bad dataset.type {t}"} for t in types if not DATASET_TYPE.fullmatch(t)]
+            return request.reply({"errors": errors}, 400 if errors else 200)
         match = re.fullmatch(r"(?:/api/(?:models|datasets)|/datasets)?/([^/]+/[^/]+)(?:/([\w-]+)/[^/]+/?(.*))?", path)
         if not match or match[1] not in self.files:
             return request.reply({}, 404, X_Error_Code="RepoNotFound")
@@ -73,6 +82,8 @@ class StandInHub:
             asked = json.loads(request.body)["files"]
             return request.reply({"files": [f | {"uploadMode": "regular", "shouldIgnore": False} for f in asked]})
         if action == "commit":
+            if "create_pr" in request.path:
+                self.pull_requests.append(files := {})
             for line in map(json.loads, request.body.splitlines()):
                 if line["key"] == "file":
                     files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -15,17 +16,25 @@ from hybridmatch.training.settings import parse_settings
 
 TEXT = "People talk about wild yeast."
 PUSH = """
-import sys, hybridmatch, transformers
+import sys, huggingface_hub, hybridmatch, transformers
 from hybridmatch.training.run import run
 from hybridmatch.training.settings import parse_settings
 checkpoint = sys.argv[1]
 transformers.AutoModel.from_pretrained(checkpoint).push_to_hub("me/model")
 transformers.pipeline("keyphrase-extraction", model=checkpoint).push_to_hub("me/pipeline")
-run(parse_settings(f"--model_name_or_path {checkpoint} --output_dir trained --max_train_steps 2 --push_to_hub".split()))
+transformers.AutoModel.from_pretrained(checkpoint).save_pretrained("proposed", push_to_hub=True, create_pr=True)
+flags = f"--model_name_or_path {checkpoint} --output_dir trained --max_train_steps 2 --push_to_hub".split()
+run(parse_settings([*flags, "--validation_file", "Störungen (neu).jsonl"]))
 try:
     run(parse_settings("--output_dir theirs --push_to_hub".split()))
 except ValueError as error:
     print(error)
+
+from hybridmatch.training.hub_datasets import find_splits
+online = [find_splits(name, None, ["train"])["train"] for name in ("midas/openkp", "me/labels")]
+huggingface_hub.constants.HF_HUB_OFFLINE = True
+offline = [find_splits(name, None, ["train"])["train"] for name in ("midas/openkp", "me/labels")]
+assert (offline[0], offline[1].to_list()) == (online[0], online[1].to_list())
 """
 LOAD = f"""
 import json, sys
@@ -45,6 +54,8 @@ def test_all_three_ways_up_load_with_nothing_of_ours(checkpoint, corpus, extract
     records = [json.loads(line) for line in Path(corpus).read_text().splitlines()]
     as_midas = (json.dumps({"document": r["text"].split(), "extractive_keyphrases": r["keyphrases"]}) for r in records)
     hub.files["midas/openkp"] = dict.fromkeys(["train.jsonl", "valid.jsonl"], "\n".join(as_midas).encode())
+    hub.files["me/labels"] = {"train.jsonl": Path(corpus).read_bytes()}
+    shutil.copy(corpus, tmp_path / "Störungen (neu).jsonl")
     hub.read_only.add("me/theirs")
     with serve(hub) as url:
         settings = {
@@ -71,6 +82,7 @@ def test_all_three_ways_up_load_with_nothing_of_ours(checkpoint, corpus, extract
     assert not (tmp_path / "theirs").exists()
     assert others == [extract(TEXT)] * 4
     assert hub.private["me/trained"]
+    assert (hub.files["me/proposed"], list(map(set, hub.pull_requests))) == ({}, [set(hub.files["me/trained"])])
     assert set(hub.files["me/trained"]) == {"README.md", *(path.name for path in Path(checkpoint).iterdir())}
     assert b'model="me/trained"' in hub.files["me/trained"]["README.md"]
     for name in ("me/trained", "me/model", "me/pipeline"):

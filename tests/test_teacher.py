@@ -15,8 +15,10 @@ from hybridmatch import CandidateBuilder, Extractor
 from hybridmatch.formats.text import InputError
 from hybridmatch.modeling_hybridmatch import inputs_for
 from hybridmatch.training.augmentation import keep_statements
+from hybridmatch.training.batches import Batches
 from hybridmatch.training.corpora import Corpus, CorpusPlan, keep_learnable
-from hybridmatch.training.teacher import Teacher, soft_labels
+from hybridmatch.training.settings import parse_settings
+from hybridmatch.training.teacher import Teacher, soft_labels, teach
 
 TWO_HABITS = {"habits": ["a", "b"], "styles": {"balanced": [1, 1], "a": [1, 0], "b": [0, 1]}}
 TEXTS = ["Wild yeast and jazz near old towns.", "...", "A coral reef, a solar panel, and a coral reef."]
@@ -129,3 +131,26 @@ def test_a_recipe_mixes_taught_untaught_and_unlabelled_corpora(encoder, checkpoi
     extract = Extractor(tmp_path / "out", backend="torch")
     texts = [questions[0]["text"], keep_statements(questions[0]["text"])]
     assert extract.reader.rank(texts, None, extract.options).outputs.habit_weights.argmax(-1).tolist() == [0, 1]
+
+
+def test_a_corpus_may_have_its_own_teacher_and_weight_and_texts_about_nothing(checkpoint, tmp_path):
+    tiny_model("roberta").save_pretrained(tmp_path / "own")
+    student, documents = tiny_model(), [*labelled_documents(1), {"text": "Thanks, old friend", "keyphrases": []}]
+    settings = parse_settings(["--teacher", checkpoint, "--teacher_weight", "2", "--batch_size", "2"])
+
+    def targets(**plan):
+        corpus = Corpus(CorpusPlan("one", **plan), Dataset.from_list(documents))
+        keep_learnable(corpus, builder_of(student))
+        teacher = teach([corpus], student.config, settings, Accelerator())
+        (inputs,) = Batches([corpus], builder_of(student), student.config, settings, slice(None))[0]
+        weight = round(inputs["soft_labels"].sum().item() / 2) if teacher else None
+        return teacher, weight, sorted(inputs["keyphrase_counts"].tolist())
+
+    usual, weight, counts = targets()
+    assert (weight, counts) == (2, [2, 2])
+    own, weight, counts = targets(teacher=str(tmp_path / "own"), teacher_weight=3, keeps_empty=True)
+    assert (own == usual, weight, counts) == (False, 3, [0, 2])
+    assert targets(labelled=False) == (usual, 2, [-1, 2])
+    assert targets(taught=False)[:2] == (None, None)
+    with pytest.raises(InputError, match="needs a --teacher"):
+        targets(labelled=False, taught=False)

@@ -1,4 +1,3 @@
-import copy
 import gzip
 import json
 import os
@@ -12,7 +11,7 @@ import pytest
 import torch
 from datasets import Dataset
 from huggingface_hub import ModelCard
-from runs import flags, state_of, train
+from runs import TRAIN, flags, state_of, train
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from tiny import labelled_documents, phrases, read_lines, tiny_model, write_lines
@@ -20,16 +19,11 @@ from transformers import pipeline
 
 from hybridmatch import CandidateBuilder
 from hybridmatch.formats.text import InputError
-from hybridmatch.training import state_format
 from hybridmatch.training.augmentation import reshape
 from hybridmatch.training.batches import Batches
 from hybridmatch.training.corpora import Corpus, CorpusPlan, load_data
 from hybridmatch.training.loop import DivergedError, Trainer
-from hybridmatch.training.output_folder import OutputFolder
 from hybridmatch.training.settings import RECIPES, parse_settings
-from hybridmatch.training.starting_model import checksum
-
-TRAIN = str(Path(__file__).parents[1] / "train.py")
 
 
 def test_training_learns_and_leaves_a_whole_checkpoint(basics, capsys, tmp_path):
@@ -154,42 +148,6 @@ def test_after_a_kill_resuming_gives_the_unbroken_runs_weights(basics, tmp_path)
         assert (broken / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_run_from_the_bundled_model_resumes_after_an_upgrade_replaces_it(basics, tmp_path, monkeypatch, version):
-    habits = ["indexers", "readers", "authors", "paper_readers", "taggers"]
-    model, bundled = tiny_model(habits=habits, **state_format.FIRST_BUNDLED_CONFIG), tmp_path / "bundled"
-    model.save_pretrained(bundled)
-    monkeypatch.setattr("hybridmatch.training.settings.BUNDLED_CHECKPOINT", str(bundled))
-    monkeypatch.setattr(state_format, "FIRST_BUNDLED_CHECKSUM", checksum(model.encoder.parameters()))
-    basics |= {"model_name_or_path": bundled, "checkpointing_steps": 2}
-    halfway = {}
-    with monkeypatch.context() as patch:
-        patch.setattr(OutputFolder, "save_state", lambda _, state: halfway or halfway.update(copy.deepcopy(state)))
-        train(**basics)
-    train(**basics | {"output_dir": tmp_path / "whole"})
-    if version == 1:
-        del halfway["config"], halfway["from_bundled"]
-        for name in ("teacher", "teacher_weight", "trained_layers"):
-            del halfway["identity"][name]
-    torch.save(halfway | {"format_version": version}, basics["output_dir"] / "run" / "state.pt")
-
-    tiny_model("roberta").save_pretrained(tmp_path / "other")
-    with pytest.raises(InputError, match="other starting model"):
-        train(**basics | {"model_name_or_path": tmp_path / "other"}, resume_from_checkpoint="latest")
-    model.config.habit_temperature = 5.0
-    model.save_pretrained(tmp_path / "edited")
-    elsewhere = {"model_name_or_path": tmp_path / "edited", "output_dir": tmp_path / "elsewhere"}
-    train(**basics | elsewhere, resume_from_checkpoint=basics["output_dir"])
-    assert json.loads((tmp_path / "elsewhere" / "config.json").read_text())["habit_temperature"] == 5.0
-
-    upgraded = tiny_model(habits=habits, styles={"balanced": [1, 1, 1, 1, 9]}, habit_temperature=1.0)
-    upgraded.encoder.apply(lambda part: getattr(part, "reset_parameters", int)())
-    upgraded.save_pretrained(bundled)
-    train(**basics, resume_from_checkpoint="latest")
-    for name in ("model.safetensors", "config.json"):
-        assert (basics["output_dir"] / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
-
-
 def test_only_the_top_layers_train_when_asked(basics, tmp_path):
     model = tiny_model("minilm")
     model.save_pretrained(tmp_path / "deep")
@@ -200,29 +158,6 @@ def test_only_the_top_layers_train_when_asked(basics, tmp_path):
     assert layers == {"layer.1", "layer.2"}
     with pytest.raises(InputError, match="no 2 separate top layers"):
         train(**basics | {"output_dir": tmp_path / "shallow"}, trained_layers=2)
-
-
-def test_two_processes_give_the_weights_of_one(basics, tmp_path):
-    model = tiny_model()
-    model.config.encoder_config.update({"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0})
-    model.save_pretrained(tmp_path / "start")
-    basics |= {"model_name_or_path": tmp_path / "start", "batch_size": 7, "per_device_train_batch_size": 3}
-    basics["teacher"] = tmp_path / "start"
-    launch = (
-        "import accelerate, runpy, sys; accelerate.debug_launcher(runpy.run_path, (sys.argv.pop(1), None, '__main__'))"
-    )
-    subprocess.run([sys.executable, "-c", launch, TRAIN, *flags(**basics)], check=True, timeout=300)
-    train(**basics | {"output_dir": tmp_path / "one"})
-
-    one, two = state_of(tmp_path / "one"), state_of(basics["output_dir"])
-    # Adam turns rounding noise into whole steps for the few weights that the loss is blind to, so compare in bulk.
-    moved, apart = (
-        torch.cat([(one["weights"][name] - other[name]).flatten() for name in other]).abs()
-        for other in (model.state_dict(), two["weights"])
-    )
-    assert apart.quantile(0.99) < 1e-3 * moved.mean()
-    assert two["history"][0]["scores"] == one["history"][0]["scores"]
-    assert two["history"][4]["scores"]["labelled.jsonl"]["documents"] == 7
 
 
 def test_reshaping_keeps_the_gold_in_the_text():

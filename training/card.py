@@ -8,9 +8,16 @@ from huggingface_hub import EvalResult, ModelCardData
 
 from ..configuration_hybridmatch import TASK
 from .corpora import Data
+from .languages import spell_out
 from .loop import Trainer
 from .validation import CUTOFFS
 
+# The nearest of the Hub's own tasks. Ours is among the tags.
+PIPELINE_TAG = "token-classification"
+OTHER_LANGUAGES = {
+    False: "For other languages, use hybridmatch's multilingual checkpoint.",
+    True: "It reads its encoder's other languages too, but was not scored on them.",
+}
 SHOWN_SETTINGS = (
     "batch_size", "learning_rate", "head_learning_rate", "warmup_ratio", "weight_decay", "freeze_embeddings",
     "trained_layers", "max_windows", "augment", "seed",
@@ -21,6 +28,8 @@ TEMPLATE = """\
 ---
 
 # {name}
+
+**For texts in {languages}.** {other_languages}
 
 A HybridMatch keyphrase extractor, trained from {base}.
 
@@ -56,22 +65,24 @@ Stemmed F1 in percent, averaged over the validation documents. These documents a
 """
 
 
-def write_card(trainer: Trainer, data: Data) -> str:
+def write_card(trainer: Trainer, data: Data, languages: list[str]) -> str:
     settings = trainer.settings
     name = _plain((settings.hub_model_id or Path(settings.output_dir).resolve().name).split("/")[-1])
     scores = {_plain(corpus): result for corpus, result in trainer.history[trainer.best_step].scores.items()}
-    source = Path(settings.model_name_or_path)
-    hub_base = None if source.exists() else settings.model_name_or_path
-    local_base = "the checkpoint that comes with hybridmatch" if settings.starts_from_bundled else "a local model"
+    bundled, source = settings.bundled_start, str(settings.model_name_or_path)
+    hub_base = None if bundled or Path(source).exists() else source
+    local_base = f"the `{bundled}` checkpoint that comes with hybridmatch" if bundled else "a local model"
     metadata = ModelCardData(
         model_name=name,
         library_name="transformers",
+        language=languages,
+        pipeline_tag=PIPELINE_TAG,
         tags=[TASK, "hybridmatch"],
         base_model=hub_base,
         eval_results=[
             EvalResult(
                 task_type=TASK,
-                dataset_type=corpus,
+                dataset_type=re.sub(r"[^\w./-]", "_", corpus, flags=re.ASCII),  # the Hub refuses anything else
                 dataset_name=corpus,
                 dataset_split="validation",
                 metric_type="f1",
@@ -89,6 +100,8 @@ def write_card(trainer: Trainer, data: Data) -> str:
     return TEMPLATE.format(
         metadata=metadata.to_yaml(),
         name=name,
+        languages=spell_out(languages),
+        other_languages=OTHER_LANGUAGES[trainer.model.config.multilingual],
         base=hub_base or local_base,
         repository=settings.hub_model_id or name,
         corpora=_rows([_plain(corpus.plan.name), len(corpus.documents)] for corpus in data.training),

@@ -1,9 +1,9 @@
 """Load the data that the settings name as cached `datasets`, and check that there is something to learn from it."""
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from datasets import Dataset
@@ -13,8 +13,8 @@ from ..formats.text import InputError
 from ..text_candidates import CandidateBuilder
 from ..text_keys import phrase_key
 from .augmentation import keep_statements
-from .cache import load_file
-from .hub_datasets import OPENKP, load_hub_splits
+from .hub_datasets import OPENKP, Source, find_splits, load_split
+from .misses import explain_misses
 from .settings import Settings
 
 MIN_FOUND_SHARE = 0.1
@@ -22,6 +22,7 @@ VALIDATION_SHARE = 0.1
 MAX_CARVED_DOCUMENTS = 2000
 MIN_PASSAGE_CANDIDATES = 20
 COUNTED_AT_ONCE = 32
+EXPLAINED_DOCUMENTS = 30
 
 
 @dataclass
@@ -52,38 +53,53 @@ class Corpus:
 class Data:
     training: list[Corpus]
     validation: dict[str, Dataset]
+    files: list[Path] = field(default_factory=list)  # all that it was read from; none if some of it is not a file
+
+
+Sources = tuple[list[tuple[CorpusPlan, Source]], dict[str, Source]]  # for training, and for validation
+
+
+class FoundGold(NamedTuple):
+    share: float
+    misses: dict[str, list[str]]  # a few phrases for each reason
 
 
 def load_data(settings: Settings) -> Data:
+    """The documents that the settings name. No text rule has a say in which those are."""
     columns = Columns.from_flags(settings)
-    if settings.train_file:
-        names = _short_names(settings.train_file)
-        data = Data([Corpus(CorpusPlan(name), load_file(path, columns)) for name, path in names.items()], {})
-    elif settings.corpora and not settings.dataset_name:
-        data = _load_recipe_corpora(settings, columns)
-    else:
-        data = _load_from_hub(settings.dataset_name or OPENKP, settings.dataset_config_name, columns)
-    if settings.validation_file:
-        data.validation = {
-            name: load_file(path, columns) for name, path in _short_names(settings.validation_file).items()
-        }
+    training, validation = _find_sources(settings)
+    training += [(CorpusPlan(name, labelled=False), path) for name, path in _by_name(settings.unlabelled_file).items()]
+    validation = _by_name(settings.validation_file) or validation
+    data = Data(
+        [
+            Corpus(plan, load_split(source, plan.name, replace(columns, needs_keyphrases=plan.labelled)))
+            for plan, source in training
+        ],
+        {name: load_split(source, name, columns) for name, source in validation.items()},
+    )
+    sources = [*(source for _, source in training), *validation.values()]
+    data.files = sources if all(isinstance(source, Path) for source in sources) else []
+
+    for corpus in data.training:
+        plan = corpus.plan
+        if plan.labelled and not validation:
+            corpus.documents, data.validation[plan.name] = _carve(corpus)
+        if prefix := plan.skip_ids:
+            corpus.documents = corpus.documents.filter(_lacks_prefix, input_columns="id", fn_kwargs={"prefix": prefix})
+        corpus.documents = sample(corpus.documents, plan.max_documents)
     if not data.validation:
-        for corpus in data.training:
-            corpus.documents, data.validation[corpus.plan.name] = _carve(corpus)
+        raise InputError("Choosing a checkpoint takes some labelled texts. Give a --train_file or a --validation_file.")
     for name, documents in data.validation.items():
         documents = documents.filter(bool, input_columns="keyphrases")
         if not len(documents):
             raise InputError(f"{name}: no validation document has keyphrases.")
-        data.validation[name] = _sample(documents, settings.max_validation_documents)
+        data.validation[name] = sample(documents, settings.max_validation_documents)
     return data
 
 
-def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float | None:
-    """Drop the documents without a gold candidate, and return the share of gold phrases that are candidates."""
+def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> FoundGold | None:
+    """Drop the documents without a gold candidate, and say how much of the gold was found, if there is any."""
     documents, plan = corpus.documents, corpus.plan
-    if plan.skip_ids:
-        documents = documents.filter(_lacks_prefix, input_columns="id", fn_kwargs={"prefix": plan.skip_ids})
-    documents = _sample(documents, plan.max_documents)
     counts = documents.map(
         _count_gold,
         input_columns=["text", "keyphrases"],
@@ -99,11 +115,12 @@ def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float | None:
         return None
     if not gold.any():
         raise InputError(f"{plan.name}: no document has any keyphrases.")
+    misses = explain_misses(documents.select(np.flatnonzero(found < gold)[:EXPLAINED_DOCUMENTS]), builder)
     if found.sum() < MIN_FOUND_SHARE * gold.sum():
-        example = documents[int(np.flatnonzero((found < gold) & (gold > 0))[0])]["keyphrases"][:3]
+        examples = "; ".join(f"{reason}: {phrases}" for reason, phrases in misses.items())
         raise InputError(
             f"{plan.name}: only {found.sum()} of {gold.sum()} gold phrases occur in their texts, and HybridMatch can "
-            f"only learn to extract phrases that do. One document has {example}. Check --text_column, "
+            f"only learn to extract phrases that do. Some that were not found: {examples}. Check --text_column, "
             "--keyphrases_column and --keyphrase_separator."
         )
     corpus.documents = documents.select(np.flatnonzero((found > 0) | plan.keeps_empty & (gold == 0) & (candidates > 0)))
@@ -112,7 +129,7 @@ def keep_learnable(corpus: Corpus, builder: CandidateBuilder) -> float | None:
         corpus.documents = statements.filter(_is_a_passage, input_columns="text", fn_kwargs={"builder": builder})
         if not len(corpus.documents):
             raise InputError(f"{plan.name}: statements_only leaves no text. It reads what follows a blank line.")
-    return found.sum() / gold.sum()
+    return FoundGold(found.sum() / gold.sum(), misses)
 
 
 def _count_gold(texts: list[str], keyphrases: list[list[str]], builder: CandidateBuilder) -> dict[str, Any]:
@@ -137,7 +154,7 @@ def _lacks_prefix(identifier: str, prefix: str) -> bool:
     return not identifier.startswith(prefix)
 
 
-def _sample(documents: Dataset, count: int | None) -> Dataset:
+def sample(documents: Dataset, count: int | None) -> Dataset:
     """`count` documents, the same ones every time. A file may be sorted by subject, so they are drawn at random."""
     if count is None or count >= len(documents):
         return documents
@@ -155,37 +172,39 @@ def _carve(corpus: Corpus) -> tuple[Dataset, Dataset]:
     return corpus.documents.select(np.flatnonzero(~aside)), corpus.documents.select(np.flatnonzero(aside))
 
 
-def _short_names(paths: list[str]) -> dict[str, str]:
-    """Names for files that can go on a public card: no folders."""
-    names = [Path(path).name for path in paths]
-    return {
-        name if names.count(name) == 1 else f"{name} ({number})": path
-        for number, (name, path) in enumerate(zip(names, paths, strict=True), 1)
-    }
-
-
-def _load_recipe_corpora(settings: Settings, columns: Columns) -> Data:
-    if not settings.data_dir:
-        raise InputError("This recipe reads its corpora from a folder. Name it with --data_dir.")
-    data = Data([], {})
-    for entry in settings.corpora:
-        try:
-            plan = CorpusPlan(**entry)
-        except TypeError as error:
-            raise InputError(f"The recipe's corpus {entry} is malformed: {error}") from error
-        folder = Path(settings.data_dir, plan.name)
-        data.training.append(
-            Corpus(plan, load_file(folder / "train.jsonl.gz", replace(columns, needs_keyphrases=plan.labelled)))
-        )
-        if (folder / "validation.jsonl.gz").exists():
-            data.validation[plan.name] = load_file(folder / "validation.jsonl.gz", columns)
-    return data
-
-
-def _load_from_hub(name: str, config_name: str | None, columns: Columns) -> Data:
-    splits = load_hub_splits(name, config_name, columns, ["train", "validation"])
+def _find_sources(settings: Settings) -> Sources:
+    if settings.corpora and not (settings.train_file or settings.dataset_name):
+        return _recipe_sources(settings)
+    if settings.train_file or (settings.unlabelled_file and not settings.dataset_name):
+        return [(CorpusPlan(name), path) for name, path in _by_name(settings.train_file).items()], {}
+    name = settings.dataset_name or OPENKP
+    splits = find_splits(name, settings.dataset_config_name, ["train", "validation"])
     if "train" not in splits:
         raise InputError(f"{name} has no train split.")
     shown = Path(name).name if Path(name).is_dir() else name
-    validation = {shown: splits["validation"]} if "validation" in splits else {}
-    return Data([Corpus(CorpusPlan(shown), splits["train"])], validation)
+    return [(CorpusPlan(shown), splits["train"])], {shown: splits["validation"]} if "validation" in splits else {}
+
+
+def _by_name(paths: list[str] | None) -> dict[str, Source]:
+    """The files, under names that can go on a public card: no folders."""
+    names = [Path(path).name for path in paths or []]
+    return {
+        name if names.count(name) == 1 else f"{name} ({number})": Path(path)
+        for number, (name, path) in enumerate(zip(names, paths or [], strict=True), 1)
+    }
+
+
+def _recipe_sources(settings: Settings) -> Sources:
+    if not settings.data_dir:
+        raise InputError("This recipe reads its corpora from a folder. Name it with --data_dir.")
+    try:
+        plans = [CorpusPlan(**entry) for entry in settings.corpora]
+    except TypeError as error:
+        raise InputError(f"A corpus of the recipe is malformed: {error}") from error
+
+    def file_of(plan: CorpusPlan, split: str) -> Path:
+        packed = Path(str(settings.data_dir), plan.name, f"{split}.jsonl.gz")
+        return packed if packed.exists() else packed.with_suffix("")
+
+    validation: dict[str, Source] = {p.name: path for p in plans if (path := file_of(p, "validation")).exists()}
+    return [(plan, file_of(plan, "train")) for plan in plans], validation

@@ -17,17 +17,16 @@ OPENKP = "midas/openkp"
 TIMEOUT_SECONDS = 10
 SPLIT_NAMES = {"validation": ("validation", "valid", "dev")}
 
-
-def load_hub_splits(name: str, config_name: str | None, columns: Columns, wanted: list[str]) -> dict[str, Dataset]:
-    return {
-        split: load_file(source, columns)
-        if isinstance(source, Path)
-        else cached(_documents, split=source, source=f"{name} ({split})", columns=columns)
-        for split, source in find_splits(name, config_name, wanted).items()
-    }
+Source = Path | Dataset
 
 
-def find_splits(name: str, config_name: str | None, wanted: list[str]) -> dict[str, Path | Dataset]:
+def load_split(source: Source, name: str, columns: Columns) -> Dataset:
+    if isinstance(source, Path):
+        return load_file(source, columns)
+    return cached(_documents, split=source, source=f"{name} ({source.split})", columns=columns)
+
+
+def find_splits(name: str, config_name: str | None, wanted: list[str]) -> dict[str, Source]:
     """Those of the `wanted` splits that the dataset has."""
     files = [] if Path(name).is_dir() else _list_files(name)
     spellings = {spelling: split for split in wanted for spelling in SPLIT_NAMES.get(split, [split])}

@@ -22,8 +22,6 @@ from .settings import Settings
 from .validation import Validation, validate
 
 MAX_GRADIENT_NORM = 1.0
-# The fields of the config that are tuned along with a checkpoint's weights.
-MIXING_FIELDS = ("styles", "habit_temperature", "score_scale")
 
 
 class DivergedError(RuntimeError):
@@ -61,8 +59,8 @@ class Trainer:
     def best_step(self) -> int:
         return max(self.history, key=lambda step: (self.history[step].f1(self.settings.best_k), step))
 
-    def train(self, identity: dict[str, Any], on_new_best: Callable[[], object]) -> None:
-        """Run to the last step. `identity` is saved with the state, to tell this run from another."""
+    def train(self, description: dict[str, Any], on_new_best: Callable[[], object]) -> None:
+        """Run to the last step. `description` is saved with the state: the part of it that never changes."""
         workers = self.settings.dataloader_num_workers
         if workers is None:
             workers = 4 if self.accelerator.device.type == "cuda" else 0
@@ -77,7 +75,7 @@ class Trainer:
                 if self.accelerator.is_main_process and (
                     validates or self.step % self.settings.checkpointing_steps == 0
                 ):
-                    self.folder.save_state(self._state() | {"identity": identity})
+                    self.folder.save_state(self._state() | description)
                     if validates and self.best_step == self.step:
                         on_new_best()
 
@@ -94,7 +92,8 @@ class Trainer:
             tqdm.write(f"Step {self.step}: validation F1@{k} {100 * result.f1(k):.1f} ({each})")
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.step, self.best_weights = state["step"], state["best_weights"]
+        """The run keeps its length, even if new text rules let it learn from more documents or fewer."""
+        self.step, self.total_steps, self.best_weights = state["step"], state["total_steps"], state["best_weights"]
         self.history = {step: Validation(**result) for step, result in state["history"].items()}
         self.model.load_state_dict(state["weights"])
         self.optimizer.load_state_dict(state["optimizer"])
@@ -104,8 +103,7 @@ class Trainer:
     def _state(self) -> dict[str, Any]:
         return {
             "step": self.step,
-            "from_bundled": self.settings.starts_from_bundled,
-            "config": {name: getattr(self.model.config, name) for name in MIXING_FIELDS},
+            "total_steps": self.total_steps,
             "weights": self.model.state_dict(),
             "optimizer": self.optimizer.state_dict(),
             "scaler": self.accelerator.scaler.state_dict() if self.accelerator.scaler else None,
@@ -143,7 +141,8 @@ class Trainer:
         self.optimizer.step()
         self.optimizer.zero_grad()
         self.step += 1
-        accelerator.log({"train/loss": mean_loss, "train/learning_rate": rate * settings.learning_rate}, step=self.step)
+        curves = {"train/loss": mean_loss, "train/learning_rate": self.optimizer.param_groups[0]["lr"]}
+        accelerator.log(curves, step=self.step)
         return mean_loss
 
 

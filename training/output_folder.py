@@ -3,7 +3,10 @@
 import copy
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -50,15 +53,19 @@ class OutputFolder:
             if source.resolve() != self.path.resolve() or (source / "config.json").exists():
                 raise InputError(f"{source} holds no run to resume. To start from a model, use --model_name_or_path.")
             return None
-        state = torch.load(file, map_location="cpu", weights_only=True)
+        try:
+            state = torch.load(file, map_location="cpu", weights_only=True)
+        except (RuntimeError, EOFError, UnpicklingError) as error:
+            raise InputError(f"{file} is damaged. To start from its model, use --model_name_or_path.") from error
         if state["format_version"] > STATE_FORMAT_VERSION:
             raise InputError(f"{file} comes from a newer hybridmatch. Upgrade to resume it.")
         return upgrade(state)
 
     def save_state(self, state: dict[str, Any]) -> None:
         draft = self.run / f"{STATE_FILE}.partial"
-        torch.save(state | {"format_version": STATE_FORMAT_VERSION}, draft)
-        _move_into_place(draft, self.run / STATE_FILE)
+        with self._writing(draft):
+            torch.save(state | {"format_version": STATE_FORMAT_VERSION}, draft)
+            _move_into_place(draft, self.run / STATE_FILE)
 
     def save_model(
         self,
@@ -70,22 +77,40 @@ class OutputFolder:
     ) -> list[str]:
         """Write a whole checkpoint, and return the names of its files."""
         draft = self.run / "model.partial"
-        shutil.rmtree(draft, ignore_errors=True)
         stored = {name: w.to(getattr(torch, dtype)) if w.is_floating_point() else w for name, w in weights.items()}
-        model.save_pretrained(draft, state_dict=stored)
-        # The config still says float32, so weights stored in float16 are widened as they load: few CPUs are fast in it.
-        config = copy.deepcopy(model.config)
-        config.update(fitted)
-        config.save_pretrained(draft)
-        (draft / "README.md").write_text(card, encoding="utf-8")
-        names = sorted((file.name for file in draft.iterdir()), key=lambda name: name == "config.json")
-        for name in names:  # the config goes last, as it is what makes the folder a model
-            _move_into_place(draft / name, self.path / name)
-        draft.rmdir()
+        with self._writing(draft):
+            model.save_pretrained(draft, state_dict=stored)
+            # The config still says float32, so float16 weights are widened as they load: few CPUs are fast in it.
+            config = copy.deepcopy(model.config)
+            config.update(fitted)
+            config.save_pretrained(draft)
+            (draft / "README.md").write_text(card, encoding="utf-8")
+            names = sorted((file.name for file in draft.iterdir()), key=lambda name: name == "config.json")
+            for name in names:  # the config goes last, as it is what makes the folder a model
+                _move_into_place(draft / name, self.path / name)
         return names
+
+    @contextmanager
+    def _writing(self, draft: Path) -> Iterator[None]:
+        """Leaves no draft behind. torch, safetensors and tokenizers each have their own error for a full disk."""
+        _remove(draft)
+        try:
+            yield
+        except Exception as error:
+            raise OSError(
+                f"Can't write to {self.path}, perhaps as its disk is full ({str(error).partition(chr(10))[0]}). What "
+                "was saved before is kept. Make room, and add --resume_from_checkpoint."
+            ) from error
+        finally:
+            _remove(draft)
 
     def _source(self, resume_from: str) -> Path:
         return self.path if resume_from.lower() in ("latest", "true") else Path(resume_from)
+
+
+def _remove(draft: Path) -> None:
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.unlink(missing_ok=True)
 
 
 def _move_into_place(draft: Path, target: Path) -> None:

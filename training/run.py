@@ -3,36 +3,41 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import torch
 from accelerate import Accelerator
-from accelerate.utils import DistributedDataParallelKwargs, set_seed
+from accelerate.utils import set_seed
 from datasets import Dataset
 
+from ..checkpoint import NAMED
 from ..extractor import Extractor
 from ..formats.labelled import Columns
 from ..formats.text import InputError
-from ..model_runner import native_half_dtype
+from ..modeling_hybridmatch import HybridMatchForKeyphraseExtraction as Model
 from ..text_candidates import CandidateBuilder
+from ..text_language import ENGLISH
 from . import hub
 from .batches import Batches
 from .cache import load_file
 from .card import write_card
-from .corpora import keep_learnable, load_data
+from .corpora import Data, keep_learnable, load_data
+from .hardware import make_accelerator
+from .languages import find_languages, spell_out
 from .loop import Trainer
 from .output_folder import PREDICTIONS_FILE, OutputFolder
-from .resuming import identify, resume
+from .resuming import check_same_run, describe_model, described_model, identify, other_run
 from .settings import Settings
-from .starting_model import checksum, count_token_rarities, load_model
+from .starting_model import checksum, count_token_rarities, default_learning_rate, load_model
 from .teacher import teach
 
 # A web corpus has a long tail of words, and tokenising one costs far more than recalling it.
 REMEMBERED_WORDS = 500_000
+MIN_VALIDATION_DOCUMENTS = 50
 
 
 def run(settings: Settings) -> None:
     folder = OutputFolder(settings.output_dir)
-    accelerator = _make_accelerator(settings, folder)
+    accelerator = make_accelerator(settings.mixed_precision, folder.run)
     if settings.batch_size < accelerator.num_processes:
         raise InputError(f"--batch_size must be at least the number of processes, {accelerator.num_processes}.")
     folder.check(settings.overwrite_output_dir, settings.resume_from_checkpoint)
@@ -40,35 +45,37 @@ def run(settings: Settings) -> None:
         raise InputError(f"--teacher {settings.teacher}: there is no such folder. `--recipe teacher` trains ours.")
     if settings.push_to_hub:
         settings.hub_model_id = hub.check_access(settings)
+    state = folder.load_state(settings.resume_from_checkpoint) if settings.resume_from_checkpoint else None
 
     with accelerator.main_process_first():  # the others then find everything cached
         data = load_data(settings)
         test_columns = replace(Columns.from_flags(settings), id="url", needs_keyphrases=False)
         test_documents = load_file(settings.test_file, test_columns) if settings.test_file else None
+        languages = find_languages(data.training)
         set_seed(settings.seed)
-        model, is_trained = load_model(settings)
+        model, is_trained, origin = _start(settings, languages, state, accelerator)
+        settings.learning_rate = settings.learning_rate or default_learning_rate(model)
+        identity = identify(settings, data) | {"starting model": origin}
+        if state:
+            check_same_run(state, identity, settings, data, model)
         builder = CandidateBuilder.for_model(model, capacity=REMEMBERED_WORDS)
-        for corpus in data.training:
-            found = keep_learnable(corpus, builder)
-            gold = "" if found is None else f"found {found:.1%} of the gold phrases in the text; "
-            accelerator.print(f"{corpus.plan.name}: {gold}training on {len(corpus.documents):,} documents.")
-    sources: dict[str, object] = {"starting model": checksum(model.encoder.parameters())}
-    sources["teacher"] = teach(data.training, model.config, settings, accelerator)
-    if not is_trained:
+        _sift(data, builder, accelerator)
+    identity["teacher"] = teach(data.training, model.config, settings, accelerator)
+    if state and state["identity"]["teacher"] != identity["teacher"]:
+        raise other_run(["teacher"])
+    if not is_trained and not state:
         count_token_rarities(model, data.training, builder)
 
     share = slice(accelerator.process_index, None, accelerator.num_processes)
     batches = Batches(data.training, builder, model.config, settings, share)
     trainer = Trainer(model, batches, data.validation, settings, accelerator)
-    identity = identify(settings, data, trainer.total_steps) | sources
-    state = folder.load_state(settings.resume_from_checkpoint) if settings.resume_from_checkpoint else None
     if state:
-        resume(trainer, state, identity)
+        trainer.restore(state)
         accelerator.print(f"Resuming after step {trainer.step}.")
 
     def save_best() -> list[str]:
-        fitted = trainer.history[trainer.best_step].fitted
-        return folder.save_model(model, trainer.best_weights, fitted, settings.save_dtype, write_card(trainer, data))
+        fitted, card = trainer.history[trainer.best_step].fitted, write_card(trainer, data, languages)
+        return folder.save_model(model, trainer.best_weights, fitted, settings.save_dtype, card)
 
     accelerator.wait_for_everyone()
     if accelerator.is_main_process:
@@ -76,7 +83,7 @@ def run(settings: Settings) -> None:
     accelerator.init_trackers(folder.logs.name)
     if is_trained and not state:
         trainer.validate()
-    trainer.train(identity, on_new_best=save_best)
+    trainer.train(describe_model(model) | {"identity": identity, "bundled": settings.bundled_start}, save_best)
 
     if accelerator.is_main_process:
         files = save_best()
@@ -91,17 +98,37 @@ def run(settings: Settings) -> None:
     accelerator.end_training()
 
 
-def _make_accelerator(settings: Settings, folder: OutputFolder) -> Accelerator:
-    precision = settings.mixed_precision
-    if precision == "auto":
-        half = native_half_dtype(torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu"))
-        precision = {torch.bfloat16: "bf16", torch.float16: "fp16", None: "no"}[half]
-    return Accelerator(
-        mixed_precision=precision,
-        log_with="tensorboard",
-        project_dir=folder.run,
-        kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)],
-    )
+def _start(
+    settings: Settings, languages: list[str], state: dict[str, Any] | None, accelerator: Accelerator
+) -> tuple[Model, bool, int]:
+    """The model, whether it is trained as it stands, and the checksum of the encoder that the run began with."""
+    if state and state["bundled"] and (not settings.model_name_or_path or settings.bundled_start == state["bundled"]):
+        # An upgrade may have replaced that checkpoint since.
+        settings.model_name_or_path = state["bundled"]
+        return described_model(state), True, state["identity"]["starting model"]
+    if not settings.model_name_or_path:
+        settings.model_name_or_path = "english" if languages == [ENGLISH] else "multilingual"
+        accelerator.print(f"The texts are in {spell_out(languages)}: starting from `{settings.model_name_or_path}`.")
+    elif languages != [ENGLISH] and settings.bundled_start in ("english", "fast"):
+        accelerator.print(f"The texts are in {spell_out(languages)}, which `multilingual` would suit better.")
+    model, is_trained = load_model(settings)
+    origin = checksum(model.encoder.parameters())
+    return (described_model(state) if state and state["config"] else model), is_trained, origin
+
+
+def _sift(data: Data, builder: CandidateBuilder, accelerator: Accelerator) -> None:
+    """Keep the documents that can be learned from, and say what can't."""
+    for corpus in data.training:
+        gold = keep_learnable(corpus, builder)
+        found = f"found {gold.share:.1%} of the gold phrases in the text; " if gold else ""
+        accelerator.print(f"{corpus.plan.name}: {found}training on {len(corpus.documents):,} documents.")
+        for reason, phrases in gold.misses.items() if gold else ():
+            accelerator.print(f"  Not found ({reason}): {', '.join(map(repr, phrases))}")
+    if (size := sum(map(len, data.validation.values()))) < MIN_VALIDATION_DOCUMENTS:
+        accelerator.print(
+            f"The validation set is too small to choose a checkpoint by: with {size} documents, chance moves its F1 by "
+            f"several points. Label more texts, or give a --validation_file of {MIN_VALIDATION_DOCUMENTS} or more."
+        )
 
 
 def _report(trainer: Trainer) -> None:
@@ -110,7 +137,8 @@ def _report(trainer: Trainer) -> None:
     print(f"Validation F1@{k}: {before}{100 * history[trainer.best_step].f1(k):.1f} after (step {trainer.best_step}).")
     if trainer.best_step == 0:
         print("Training did not raise it, so the starting weights are kept.")
-    print(f"The best checkpoint is in {trainer.settings.output_dir}.")
+    folder = trainer.settings.output_dir
+    print(f"The best checkpoint is in {'./' * (folder in NAMED)}{folder}.")  # the bare name means a bundled one
 
 
 def _write_predictions(extract: Extractor, documents: Dataset, folder: OutputFolder) -> None:

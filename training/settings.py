@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from transformers import HfArgumentParser
 
-from ..checkpoint import BUNDLED_CHECKPOINT
+from ..checkpoint import NAMED
 from ..formats.text import InputError
 
 RECIPES = Path(__file__).parent / "recipes"
@@ -31,7 +31,9 @@ class Flags:
     """The settings that have a flag."""
 
     recipe: str | None = option(None, "A YAML file of settings, or the name of a bundled one. Flags override it.")
-    model_name_or_path: str = option(BUNDLED_CHECKPOINT, "A HybridMatch checkpoint, or any BERT-like encoder.")
+    model_name_or_path: str | None = option(
+        None, "english, fast, multilingual, another checkpoint or a BERT-like encoder. By default, what suits the data."
+    )
     output_dir: str = option("output", "Where the best checkpoint goes.")
     overwrite_output_dir: bool = option(False, "Replace the run or model that --output_dir holds.")
     resume_from_checkpoint: str | None = option(
@@ -45,8 +47,9 @@ class Flags:
     dataset_config_name: str | None = option(None, "That dataset's configuration.")
     train_file: list[str] | None = option(None, "JSON Lines, CSV, TSV, Excel or Parquet files.")
     validation_file: list[str] | None = option(None, "Without one, a tenth of the training data is set aside.")
+    unlabelled_file: list[str] | None = option(None, "Files of texts without keyphrases, for --teacher to rank.")
     test_file: str | None = option(None, "Texts to write predictions.jsonl for, in the form of OpenKP's script.")
-    data_dir: str | None = option(None, "The folder of a recipe's corpora, as NAME/train.jsonl.gz.")
+    data_dir: str | None = option(None, "The folder of a recipe's corpora, as NAME/train.jsonl or .jsonl.gz.")
     text_column: str | None = option(None, "The column of texts.")
     keyphrases_column: str | None = option(None, "The column of keyphrases: lists, or delimited cells.")
     keyphrase_separator: str | None = option(None, "What parts a cell's keyphrases, if not ; | or a comma.")
@@ -55,14 +58,14 @@ class Flags:
     encoding: str | None = option(None, "The files' encoding, if not UTF-8, UTF-16 or Windows-1252.")
     max_windows: int | None = option(None, "Train on only this many windows of each document.")
     augment: float = option(0.0, "The share of documents that are reshaped to look like web text.")
-    teacher: str | None = option(None, "A HybridMatch checkpoint whose rankings are learned beside the labels.")
+    teacher: str | None = option(None, "A checkpoint whose rankings are learned beside the labels, such as english.")
     teacher_weight: float = option(1.0, "What each of the teacher's habits counts for, where the labels count for 1.")
 
     num_train_epochs: float = option(3.0, "Passes over the data.")
     max_train_steps: int | None = option(None, "The number of updates. Overrides --num_train_epochs.")
     batch_size: int = option(8, "Documents in one update, on any number of devices.")
     per_device_train_batch_size: int = option(16, "The most documents in a forward pass. It only bounds memory.")
-    learning_rate: float = option(1e-4, "The encoder's peak learning rate.")
+    learning_rate: float | None = option(None, "The encoder's peak rate: 1e-4, or 3e-3 if it has no transformer.")
     head_learning_rate: float = option(1e-3, "The peak learning rate of everything else.")
     weight_decay: float = option(0.01, "AdamW's weight decay.")
     warmup_ratio: float = option(0.1, "The share of the updates that warm up.")
@@ -104,12 +107,21 @@ class Settings(Flags):
             raise InputError(f"--seed must be 0 or more, not {self.seed}.")
         if self.train_file and self.dataset_name:
             raise InputError("Give --train_file or --dataset_name, not both.")
-        if self.teacher and Path(self.teacher).resolve() == Path(self.output_dir).resolve():
+        if self.unlabelled_file and not self.teacher:
+            raise InputError("--unlabelled_file needs a --teacher to rank its texts.")
+        if self.teacher and Path(location_of(self.teacher)).resolve() == Path(self.output_dir).resolve():
             raise InputError("--output_dir is the teacher's folder, and the student would overwrite it.")
 
     @property
-    def starts_from_bundled(self) -> bool:
-        return Path(self.model_name_or_path).resolve() == Path(BUNDLED_CHECKPOINT).resolve()
+    def bundled_start(self) -> str | None:
+        """The name of the bundled checkpoint that the run starts from, if it does."""
+        start = self.model_name_or_path and Path(location_of(self.model_name_or_path)).resolve()
+        return next((name for name, folder in NAMED.items() if Path(folder).resolve() == start), None)
+
+
+def location_of(model: str) -> str:
+    """A bundled checkpoint's folder. Any other name stays as it is."""
+    return NAMED.get(model, model)
 
 
 def parse_settings(arguments: Sequence[str] | None = None) -> Settings:

@@ -13,19 +13,22 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 
 from ..configuration_hybridmatch import ConvolutionsConfig, HybridMatchConfig
 from ..formats.text import InputError
+from ..model_encoders import ConvolutionsEncoder
 from ..model_matching import MatchingHead
 from ..modeling_hybridmatch import HybridMatchForKeyphraseExtraction
 from ..text_candidates import CandidateBuilder
 from .corpora import Corpus
-from .settings import Settings
+from .settings import Settings, location_of
 
 RARITY_DOCUMENTS, MIN_RARITY_DOCUMENTS, RARITY_CHARACTERS = 2000, 30, 2500
+# The convolutions are small, and most of what they know is in embeddings that a step seldom touches.
+TRANSFORMER_RATE, CONVOLUTIONS_RATE = 1e-4, 3e-3
 GROWING = ("scorer.marks.", "scorer.units.", "scorer.habit_vote.")
 
 
 def load_model(settings: Settings) -> tuple[HybridMatchForKeyphraseExtraction, bool]:
     """The model, and whether it is a trained one as it stands, rather than one with new parts."""
-    name = settings.model_name_or_path
+    name = location_of(str(settings.model_name_or_path))
     if unknown := settings.model.keys() - {field.name for field in fields(HybridMatchConfig)}:
         raise InputError(f"The recipe's `model` has unknown fields: {', '.join(sorted(unknown))}.")
     try:
@@ -50,7 +53,8 @@ def _changed(
     trained: HybridMatchForKeyphraseExtraction, changes: dict[str, Any]
 ) -> tuple[HybridMatchForKeyphraseExtraction, bool]:
     """The model with these fields, and whether it kept its shape. Marks and habits may be added, and start at zero."""
-    fields = trained.config.to_dict()
+    # Without a path, an extractor can't take it for a bundled checkpoint and pass other languages on.
+    fields = trained.config.to_dict() | {"_name_or_path": ""}
     if any(fields[name] != changes.get(name, fields[name]) for name in ("habits", "counts_keyphrases")):
         fields["score_scale"] = None
     model = HybridMatchForKeyphraseExtraction(HybridMatchConfig(**fields | changes))
@@ -78,6 +82,10 @@ def _with_convolutions(name: str, settings: Settings) -> HybridMatchForKeyphrase
     model.encoder.inherit_embeddings(table)
     model.tokenizer = tokenizer
     return model
+
+
+def default_learning_rate(model: HybridMatchForKeyphraseExtraction) -> float:
+    return CONVOLUTIONS_RATE if isinstance(model.encoder, ConvolutionsEncoder) else TRANSFORMER_RATE
 
 
 def checksum(tensors: Iterable[torch.Tensor]) -> int:

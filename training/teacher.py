@@ -58,7 +58,7 @@ class Teacher:
         self.config = config = model.config
         if any(member.matching != "document" or member.head != "convolutions" for member in (config, student)):
             raise InputError('A teacher and its student both need matching="document" and head="convolutions".')
-        if not set(config.habits) <= set(student.habits):
+        if len(config.habits) > 1 and not set(config.habits) <= set(student.habits):
             raise InputError(f"The teacher's habits, {config.habits}, must be among the model's, {student.habits}.")
         reading = [getattr(config, name) for name in READING_FIELDS]
         vocabulary = sorted(model.tokenizer.get_vocab().items())
@@ -116,7 +116,9 @@ def soft_labels(phrase_keys: np.ndarray, record: dict[str, Any], habits: list[st
     """`[phrases, habits]`: the teacher's shares. Keys outlast reshaping, and what it took away is shared out anew."""
     labels = np.zeros((len(phrase_keys), len(habits)), np.float32)
     if "taught_keys" in record:
-        keys, columns = np.array(record["taught_keys"], np.uint64), list(map(habits.index, record["taught_habits"]))
+        keys, own = np.array(record["taught_keys"], np.uint64), record["taught_habits"]
+        # A teacher with one habit, which the student lacks, teaches all of the student's.
+        columns = list(map(habits.index, own if own[0] in habits else habits))
         _, rows, taught = np.intersect1d(phrase_keys, keys, assume_unique=True, return_indices=True)
-        labels[rows[:, None], columns] = np.reshape(record["taught_shares"], (-1, len(columns)))[taught]
+        labels[rows[:, None], columns] = np.reshape(record["taught_shares"], (-1, len(own)))[taught]
     return labels / labels.sum(0).clip(min=1e-9)
