@@ -87,11 +87,14 @@ class StandInHub:
             for line in map(json.loads, request.body.splitlines()):
                 if line["key"] == "file":
                     files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
-            return request.reply(
-                {"commitUrl": f"http://{request.headers['Host']}/{name}/commit/1", "commitOid": commit}
-            )
+            url = f"http://{request.headers['Host']}/{name}"
+            links = {"commitUrl": f"{url}/commit/1", "pullRequestUrl": f"{url}/discussions/1"}
+            return request.reply(links | {"commitOid": commit})
+        listing = [{"type": "file", "path": p, "size": len(b), "oid": "0"} for p, b in files.items()]
         if action == "tree" and not file:
-            return request.reply([{"type": "file", "path": p, "size": len(b), "oid": "0"} for p, b in files.items()])
+            return request.reply(listing)
+        if action == "paths-info":
+            return request.reply([entry for entry in listing if entry["path"].encode() in request.body])
         if action == "resolve" and file in files:
             return request.reply(files[file], X_Repo_Commit=commit, ETag=hashlib.sha1(files[file]).hexdigest())
         if action in ("resolve", "tree"):

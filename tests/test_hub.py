@@ -16,7 +16,7 @@ from hybridmatch.training.settings import parse_settings
 
 TEXT = "People talk about wild yeast."
 PUSH = """
-import sys, huggingface_hub, hybridmatch, transformers
+import sys, hybridmatch, transformers
 from hybridmatch.training.run import run
 from hybridmatch.training.settings import parse_settings
 checkpoint = sys.argv[1]
@@ -29,12 +29,13 @@ try:
     run(parse_settings("--output_dir theirs --push_to_hub".split()))
 except ValueError as error:
     print(error)
-
+"""
+CACHED_DATASETS = """
+import datasets
 from hybridmatch.training.hub_datasets import find_splits
-online = [find_splits(name, None, ["train"])["train"] for name in ("midas/openkp", "me/labels")]
-huggingface_hub.constants.HF_HUB_OFFLINE = True
-offline = [find_splits(name, None, ["train"])["train"] for name in ("midas/openkp", "me/labels")]
-assert (offline[0], offline[1].to_list()) == (online[0], online[1].to_list())
+datasets.config.USE_PARQUET_EXPORT = False  # it would ask another host than the stand-in
+for name in ("midas/openkp", "me/labels"):
+    print(find_splits(name, None, ["train", "validation"]))
 """
 LOAD = f"""
 import json, sys
@@ -49,36 +50,26 @@ print(json.dumps(pipeline(model="again", trust_remote_code=True, dtype="float32"
 """
 
 
+def python(program, *arguments, hub, folder):
+    settings = {"HF_ENDPOINT": hub, "HF_HUB_OFFLINE": "0", "HF_TOKEN": "stand-in", "HF_HOME": str(folder / "home")}
+    command = [sys.executable, "-c", program, *arguments]
+    return subprocess.check_output(command, env=os.environ | settings, cwd=folder, text=True)
+
+
 def test_all_three_ways_up_load_with_nothing_of_ours(checkpoint, corpus, extract, tmp_path):
     hub = StandInHub()
     records = [json.loads(line) for line in Path(corpus).read_text().splitlines()]
     as_midas = (json.dumps({"document": r["text"].split(), "extractive_keyphrases": r["keyphrases"]}) for r in records)
     hub.files["midas/openkp"] = dict.fromkeys(["train.jsonl", "valid.jsonl"], "\n".join(as_midas).encode())
-    hub.files["me/labels"] = {"train.jsonl": Path(corpus).read_bytes()}
     shutil.copy(corpus, tmp_path / "Störungen (neu).jsonl")
     hub.read_only.add("me/theirs")
     with serve(hub) as url:
-        settings = {
-            "HF_ENDPOINT": url,
-            "HF_HUB_OFFLINE": "0",
-            "HF_TOKEN": "stand-in",
-            "HF_HOME": str(tmp_path / "home"),
-        }
-        options = {
-            "env": os.environ | settings,
-            "cwd": tmp_path,
-            "check": True,
-            "stdout": subprocess.PIPE,
-            "text": True,
-        }
-        pushed = subprocess.run([sys.executable, "-c", PUSH, checkpoint], **options)
-        loaded = subprocess.run(
-            [sys.executable, "-c", LOAD, "me/trained", "me/model", "me/pipeline", checkpoint], **options
-        )
+        pushed = python(PUSH, checkpoint, hub=url, folder=tmp_path)
+        loaded = python(LOAD, "me/trained", "me/model", "me/pipeline", checkpoint, hub=url, folder=tmp_path)
 
-    trained, *others = map(json.loads, loaded.stdout.splitlines())
+    trained, *others = map(json.loads, loaded.splitlines())
     assert trained
-    assert "Can't push to me/theirs" in pushed.stdout
+    assert "Can't push to me/theirs" in pushed
     assert not (tmp_path / "theirs").exists()
     assert others == [extract(TEXT)] * 4
     assert hub.private["me/trained"]
@@ -89,6 +80,18 @@ def test_all_three_ways_up_load_with_nothing_of_ours(checkpoint, corpus, extract
         everything = b"".join(hub.files[name].values())
         for secret in (checkpoint, str(tmp_path), str(Path(__file__).parents[1]) + os.sep, records[0]["text"]):
             assert secret.encode() not in everything
+
+
+def test_a_dataset_comes_from_the_cache_when_the_hub_is_down(corpus, tmp_path):
+    hub = StandInHub()
+    hub.files = {name: {"train.jsonl": Path(corpus).read_bytes()} for name in ("midas/openkp", "me/labels")}
+    answers = [hub]
+    with serve(lambda request: answers[-1](request)) as url:
+        online = python(CACHED_DATASETS, hub=url, folder=tmp_path)
+        answers.append(lambda request: request.reply({}, 503))
+        assert python(CACHED_DATASETS, hub=url, folder=tmp_path) == online
+    assert "train.jsonl" in online
+    assert "num_rows: 70" in online
 
 
 def test_a_missing_token_is_found_before_training(corpus, tmp_path):
