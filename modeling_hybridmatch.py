@@ -224,6 +224,10 @@ class HybridMatchForKeyphraseExtraction(PreTrainedModel):
     ) -> tuple[Tensor, Tensor]:
         features = given.word_features
         words, rarities = features.new_zeros(len(features), self.scorer.word_size), features.new_zeros(len(features))
+        if isinstance(encoder, ConvolutionsEncoder):  # it reads windows end to end, so one unpadded row will do
+            input_ids, token_words, attention_mask = (
+                values[attention_mask.bool()][None] for values in (input_ids, token_words, attention_mask)
+            )
         for rows, width in plan_passes(attention_mask):
             token_ids, owners = input_ids[rows, :width], token_words[rows, :width].flatten()
             states = encoder(input_ids=token_ids, attention_mask=attention_mask[rows, :width])[0]
