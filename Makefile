@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PACKAGES := eval formats integrations serve themes training
 
 .PHONY: demo test lint format
 
@@ -15,7 +16,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	links=$$(mktemp -d) && trap 'rm -r "$$links"' EXIT && mkdir "$$links/hybridmatch" && \
-	ln -s "$(CURDIR)"/*.py "$(CURDIR)/eval" "$(CURDIR)/formats" "$(CURDIR)/training" "$$links/hybridmatch" && \
+	ln -s "$(CURDIR)"/*.py $(PACKAGES:%="$(CURDIR)/%") "$$links/hybridmatch" && \
 	ln -s "$(CURDIR)/cli" "$$links/hybridmatch_cli" && cd "$$links" && \
 	"$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" hybridmatch hybridmatch_cli
 
@@ -25,5 +26,5 @@ format: $(INSTALLED)
 
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train,llm,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train,serve,llm,bertopic,notebook,spacy,spark,dev]'
 	touch $@
