@@ -39,7 +39,7 @@ def summary(themes: Themes) -> str:
         sentences.append(f"No date could be read for {_counted(themes.undated, 'document')}.")
     plain = len(themes.groups) - len({theme.get("group") for theme in themes})
     if not themes.overall:
-        sentences.append("No phrase is in enough documents to be a theme.")
+        sentences.append("No phrase is in enough documents to be a theme (--min-documents).")
     elif themes.groups and plain:
         sentences.append(f"Nothing sets {plain:,} of {_counted(len(themes.groups), themes.period or 'group')} apart.")
     return " ".join(sentences)
@@ -88,8 +88,10 @@ def _csv(themes: Themes) -> Iterator[str]:
     lines = io.StringIO()
     writer = csv.writer(lines, lineterminator="\n")
     writer.writerow([*names, *periods, "examples", "example_ids"])
-    for theme in themes:
-        cells = [*(theme[name] for name in names), *(theme["trend"][period] for period in periods)]
+    # A trend is worth a chart even where no period stands out.
+    overall: list[Theme] = [theme | {"group": "(all)"} for theme in themes.overall if periods]
+    for theme in themes + overall:
+        cells = [*(theme.get(name, "") for name in names), *(theme["trend"][period] for period in periods)]
         cells += [" | ".join(theme["examples"]), "; ".join(map(str, theme["example_ids"]))]
         writer.writerow([inert(printable(cell)) for cell in cells])
     yield lines.getvalue()

@@ -48,6 +48,11 @@ def test_the_bundled_model():
     assert (theme["keyphrase"], theme["documents"]) == ("Heating", 2)
 
 
+def test_a_pipeline_can_be_the_extractor(extract):
+    themes = find_themes(iter(about("wild yeast", 3)), extractor=extract, candidates=["wild yeast"])
+    assert [(theme["keyphrase"], theme["documents"]) for theme in themes] == [("wild yeast", 3)]
+
+
 def test_records_without_texts_or_keys():
     old = [[{"keyphrase": phrase, "score": 0.5, "start": 0}] for phrase in ("tyres", "tyre", "tyre")]
     copies = [[record("free cruise", start=6), record("card", start=40)]] * 50
@@ -155,6 +160,7 @@ def test_the_column_settles_day_and_month():
     assert grouped(["03/04/2025", "04/25/2025"], period="month") == ["2025-03", "2025-04"]
     assert grouped(["03/04/2025"], period="month", date_order="month-first") == ["2025-03"]
     assert grouped(["03.04.2025"], period="month") == ["2025-04"]
+    assert grouped(["03.04.2025", "04.25.2025"], period="month") == ["2025-03", "2025-04"]
     assert grouped(["03/04/2025"], period="year") == ["2025"]
     for values in (["03/04/2025", "05/06/2025"], ["03/04/2025", "25/04/2025", "04/25/2025"]):
         with pytest.raises(ValueError, match=r"03/04/2025.*--date-order"):

@@ -51,6 +51,22 @@ def test_groups_and_periods(themes):
     }
 
 
+def test_csv_has_the_trend_of_every_main_theme(themes):
+    rows = csv.DictReader(themes("a.csv", "--group-by", "day", "--period", "month", "--format", "csv")[1].splitlines())
+    trends = [(row["keyphrase"], row["2025-01"], row["2025-02"]) for row in rows if row["group"] == "(all)"]
+    assert trends == [("酵母菌", "12", "0"), ("خبز", "0", "10")]
+
+
+def test_a_column_may_be_missing_from_some_rows_but_not_from_all(themes):
+    rows = [{"text": text} for text in about("sourdough", 8)] + [{"text": t, "kind": "a"} for t in about("jazz", 8)]
+    Path("a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    _, output, errors = themes("a.jsonl", "--group-by", "kind", "--format", "jsonl")
+    assert set(found(output, "group", "keyphrase")) == {("(blank)", "خبز"), ("a", "Music")}
+    assert "blank in 8 documents" in errors
+    Path("a.txt").write_text("jazz")
+    assert "needs a table" in themes("a.txt", "--group-by", "kind")[2]
+
+
 def test_the_table_lines_up_and_holds_no_escape_code(themes):
     status, output, _ = themes("a.csv", "--group-by", "product")
     assert status == 0

@@ -20,7 +20,7 @@ DATE_ORDERS = ("day-first", "month-first")
 TIME = re.compile(r"(?:T|,?\s+(?:at\s+)?)\d{1,2}:\d\d(?::\d\d)?(?:.*?(\s(?:19|20)\d\d)$|.*)")  # a year may follow it
 YEAR_FIRST = re.compile(r"((?:19|20)\d\d)\s?[-/.年년]\s?(\d\d?)(?:\s?[-/.月월]\s?(\d\d?))?[.月월日일]?")
 COMPACT = re.compile(r"((?:19|20)\d\d)(?:(\d\d)(\d\d)?)?")
-YEAR_LAST = re.compile(r"(?:(\d\d?)([-/.])\s?)?(\d\d?)[-/.]\s?((?:19|20)?\d\d)")
+YEAR_LAST = re.compile(r"(?:(\d\d?)[-/.]\s?)?(\d\d?)[-/.]\s?((?:19|20)?\d\d)")
 NAMED_MONTH = re.compile(r"(?=.*[^\W\d])(?=.*\d\d).{6,40}")
 # What needs no --period to be taken for a date. 1.2.10 may be a version, and 2024 a room.
 PLAINLY_A_DATE = re.compile(r".*(?:\D(?:19|20)\d\d|(?:19|20)\d\d\D|\d/\d+/\d|\d-[^\W\d]{3}-\d).*")
@@ -49,6 +49,8 @@ def read_dates(values: Sequence[str], order: str | None, period: str | None) -> 
     pairs = list(zip(values, readings, strict=True))
     proofs = [next((value for value, both in pairs if both[side] and not both[1 - side]), None) for side in (0, 1)]
     doubtful = next((value for value, (one, other) in pairs if one and other and one != other), None)
+    if doubtful and "." in doubtful and not any(proofs):  # those who write full stops put the day first
+        proofs[0] = doubtful
     if doubtful and period != "year" and all(proofs) == any(proofs):
         cause = f", and the column has both {proofs[0]} and {proofs[1]}" if all(proofs) else ""
         raise InputError(
@@ -71,10 +73,10 @@ def _read(value: str) -> Readings:
     if parts := YEAR_FIRST.fullmatch(value) or COMPACT.fullmatch(value):
         found = _date(*(int(part or 1) for part in parts.groups()))
     elif parts := YEAR_LAST.fullmatch(value):
-        first, second, year = int(parts[1] or 1), int(parts[3]), int(parts[4])
+        first, second, year = int(parts[1] or 1), int(parts[2]), int(parts[3])
         year += 0 if year > 99 else 2000 if year < 69 else 1900
         found = _date(year, second, first)
-        if parts[1] and not (found and parts[2] == "."):  # those who write full stops put the day first
+        if parts[1]:
             return found, _date(year, first, second)
     elif re.fullmatch(r"\d+(?:\.\d+)?", value):
         found = _from_number(float(value))
