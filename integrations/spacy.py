@@ -59,7 +59,7 @@ class KeyphraseComponent:
                 )
 
     def _annotate(self, doc: Doc, records: list[dict[str, Any]]) -> None:
-        spans, scores = [], []
+        spans, scores = list[Any](), []
         for record in records:
             label = record.get("label", "KEYPHRASE")
             for start, end in record["mentions"]:

@@ -56,9 +56,9 @@ def with_keyphrases(
     # Spark broadcasts a large function, so a checkpoint reaches each executor once.
     job = pickle.dumps((_packed(checkpoint), running, checked))
 
-    @arrow_udf(from_arrow_type(result_type))
+    @arrow_udf(from_arrow_type(result_type))  # type: ignore[call-overload]
     def keyphrases(batches: Iterator[pa.Array]) -> Iterator[pa.Array]:
-        extractor = _extractor(job, TaskContext.get().cpus())
+        extractor = _extractor(job, TaskContext.get().cpus())  # type: ignore[union-attr]
         for batch in batches:
             yield pa.array(_rows(extractor, batch), result_type)
 
