@@ -117,12 +117,15 @@ class Extractor:
             else builder.language_of(text)
         )
 
+    def reader_for(self, language: str) -> "Reader":
+        return self.other_reader if self.other_reader and language != ENGLISH else self.reader
+
     def _walk(self, texts: Iterable[str], options: Options) -> Iterator[tuple[str, list[Record]]]:
         for batch in self.reader.batches(texts, options):
             languages = [options.language or self.language_of(text) for text in batch]
             places: dict[Reader, list[int]] = {}
             for place, language in enumerate(languages):
-                places.setdefault((language != ENGLISH and self.other_reader) or self.reader, []).append(place)
+                places.setdefault(self.reader_for(language), []).append(place)
             results: list[list[Record]] = [[] for _ in batch]
             for reader, own in places.items():
                 if ranking := reader.rank([batch[i] for i in own], [languages[i] for i in own], options):

@@ -11,15 +11,9 @@ class Labels(Vocabulary):
         pairs = [(form, label) for label in aliases for alias in (label, *aliases[label]) for form in _forms(alias)]
         super().__init__([form for form, _ in pairs])
         self.labels = [label for _, label in pairs]
-        self._by_key: dict[str, dict[int, dict[str, None]]] = {}
 
-    def labels_of(self, key: int, language: str) -> Sequence[str]:
-        if language not in self._by_key:
-            by_key: dict[int, dict[str, None]] = {}
-            for own_key, label in zip(self.keys(language).tolist(), self.labels, strict=True):
-                by_key.setdefault(own_key, {})[label] = None
-            self._by_key[language] = by_key
-        return list(self._by_key[language].get(key, ()))
+    def labels_of(self, key: int, language: str) -> list[str]:
+        return [self.labels[entry] for entry in self.entries_with(key, language)]
 
 
 def _forms(alias: str) -> list[str]:

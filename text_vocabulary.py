@@ -51,9 +51,10 @@ class Vocabulary:
         self.phrases = phrases
         self._tables: dict[str, _Table] = {}
 
-    def keys(self, language: str) -> np.ndarray:
-        """Each phrase's key, in their order."""
-        return self._table(language).keys
+    def entries_with(self, key: int, language: str) -> list[int]:
+        """The places among the phrases of those that have this key."""
+        table, wanted = self._table(language), np.uint64(key)
+        return table.order[table.ordered.searchsorted(wanted) : table.ordered.searchsorted(wanted, "right")].tolist()
 
     def find(self, words: Words) -> Runs:
         languages = np.array(words.languages)
@@ -84,7 +85,8 @@ class _Table:
             ends = re.findall(r"[^\s-]+", " ".join(words[:1] + words[-1:]))
             loose.append(any(language.role_of(word.lower()) & Trait.FUNCTION_WORD for word in ends))
         self.keys = hash_keys(keys)[0]
-        self.ordered, self.beginnings = np.unique(self.keys), np.unique(hash_keys(beginnings)[0])
+        self.order = self.keys.argsort(kind="stable")
+        self.ordered, self.beginnings = self.keys[self.order], np.unique(hash_keys(beginnings)[0])
         # Only "Washington, D.C." may match across punctuation, and "income" does not match "in come".
         self.punctuated, self.loose = (np.unique(self.keys[np.array(holds, bool)]) for holds in (punctuated, loose))
 

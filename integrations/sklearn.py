@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 from ..extractor import Extractor
 from ..text_inputs import as_texts, in_batches
 from ..text_keys import phrase_key
-from ..text_language import ENGLISH
 from ..text_records import Record
 from ..text_vocabulary import Vocabulary
 from .estimator import ExtractorEstimator, commonest_spellings
@@ -92,7 +91,6 @@ class PhraseFinder:
 
     def __init__(self, extractor: Extractor, phrases: Sequence[str]) -> None:
         self.extractor, self.vocabulary = extractor, Vocabulary(phrases)
-        self._by_key: dict[str, dict[int, list[str]]] = {}
 
     def __call__(self, texts: Sequence[str]) -> Iterator[list[str]]:
         """For each text, each phrase as often as it is mentioned."""
@@ -106,23 +104,17 @@ class PhraseFinder:
             yield from (next(found[code]) for code in languages)
 
     def _find(self, texts: list[str], language: str) -> list[list[str]]:
-        reader = (language != ENGLISH and self.extractor.other_reader) or self.extractor.reader
+        reader = self.extractor.reader_for(language)
         batch = reader.checkpoint.builder.build(texts, [language] * len(texts), self.vocabulary)
         groups, keys = batch.phrases.ids[batch.is_given].tolist(), batch.mentions.keys[batch.is_given].tolist()
         # A group also holds the mentions of an acronym that its text defines.
         sizes, documents = np.diff(batch.phrases.bounds).tolist(), batch.phrase_documents.tolist()
-        phrases, found = self._phrases_by_key(language), [list[str]() for _ in texts]
+        phrases, found = self.vocabulary.phrases, [list[str]() for _ in texts]
         for group, key in set(zip(groups, keys, strict=True)):
-            found[documents[group]] += phrases[key] * sizes[group]
+            found[documents[group]] += [
+                phrases[entry] for entry in self.vocabulary.entries_with(key, language)
+            ] * sizes[group]
         return found
-
-    def _phrases_by_key(self, language: str) -> dict[int, list[str]]:
-        if language not in self._by_key:
-            by_key: dict[int, list[str]] = {}
-            for key, phrase in zip(self.vocabulary.keys(language).tolist(), self.vocabulary.phrases, strict=True):
-                by_key.setdefault(key, []).append(phrase)
-            self._by_key[language] = by_key
-        return self._by_key[language]
 
 
 def _listed(documents: Any) -> list[str]:
