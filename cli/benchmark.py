@@ -84,7 +84,7 @@ def _results(
 
 def _print_tables(overall: list[Result], grouped: list[Result], cutoffs: tuple[int, ...], options: Namespace) -> None:
     at_k = [["System", "K", "Precision", "Recall", "F1"]]
-    at_k += [[row["system"], k, *(_shown(row, f"{m}@{k}") for m in MEASURES)] for k in cutoffs for row in overall]
+    at_k += [[row["system"], str(k), *(_shown(row, f"{m}@{k}") for m in MEASURES)] for k in cutoffs for row in overall]
     lists = [["System", "List F1", "Phrases a list", "Documents/s"]]
     for row in overall:
         speed = f"{row['documents_per_second']:.1f}" if row["documents_per_second"] else "-"

@@ -37,18 +37,18 @@ def read_documents(name: str, columns: Columns, split: str, group_by: str | None
 
 
 def _rows(name: str, columns: Columns, split: str) -> Iterable[Row]:
-    source: Path | Iterable[Row] = Path(name)
-    if not (table_suffix(Path(name)) or Path(name).is_file()):
+    path = Path(name)
+    if not (table_suffix(path) or path.is_file()):
         from ..training.hub_datasets import find_splits, rows_of
 
         if not (splits := find_splits(name, None, [split])):
             raise InputError(f"{name} has no split {split!r}. Name another with --split.")
-        source = splits[split]
-        if not isinstance(source, Path):
+        if not isinstance(source := splits[split], Path):
             return rows_of(source)
+        path = source
     named = tuple(filter(None, [columns.text, columns.keyphrases, *KEYPHRASE_COLUMNS]))
     options = TableOptions(named, columns.sheet, columns.no_header, columns.encoding)
-    return read_table(source, options, about(name, logger.warning))
+    return read_table(path, options, about(name, logger.warning))
 
 
 def _cell(row: Row, key: str) -> str:

@@ -1,8 +1,10 @@
 """The devices, threads and precision of a run, under any launcher or none."""
 
 import os
+import sys
 from contextlib import suppress
 from datetime import timedelta
+from itertools import takewhile
 from pathlib import Path
 
 import psutil
@@ -49,7 +51,7 @@ def _asked_of_launcher() -> set[str] | None:
     """
     with suppress(psutil.Error):
         for process in psutil.Process().parents() if "ACCELERATE_MIXED_PRECISION" in os.environ else ():
-            words = process.cmdline()
+            words = list(takewhile(lambda word: word != sys.argv[0], process.cmdline()))
             if any("accelerate" in Path(word).name for word in words[:3]):
                 flags = (word[2:].partition("=")[0].replace("-", "_") for word in words if word.startswith("--"))
                 return {*(f"--{flag}" for flag in flags), *process.environ()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import datasets
 from datasets import Dataset
@@ -17,7 +17,7 @@ OPENKP = "midas/openkp"
 TIMEOUT_SECONDS = 10
 SPLIT_NAMES = {"validation": ("validation", "valid", "dev")}
 
-Source = Path | Dataset
+Source: TypeAlias = Path | Dataset
 
 
 def load_split(source: Source, name: str, columns: Columns) -> Dataset:

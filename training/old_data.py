@@ -73,7 +73,7 @@ class OldData:
     def _checksums(self, doubtful: int) -> Iterator[int]:
         parts = chain((corpus.documents for corpus in self.data.training), self.data.validation.values())
         dumped = [[(json.dumps(row["text"]), json.dumps(row["keyphrases"])) for row in part] for part in parts]
-        verdicts = [*self.verdicts, *([True] * len(documents) for documents in self.data.validation.values())]
+        verdicts = self.verdicts + [[True] * len(documents) for documents in self.data.validation.values()]
         for choice in map(iter, product((True, False), repeat=doubtful)):
             checksum = 0
             for rows, own in zip(dumped, verdicts, strict=True):
