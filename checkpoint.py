@@ -28,9 +28,14 @@ def check_format(version: int) -> None:
         )
 
 
+def location_of(name: str) -> str:
+    """A bundled checkpoint's folder. Any other name stays as it is, and so does that of a checkpoint right here."""
+    return name if Path(name, "config.json").is_file() else NAMED.get(name, name)
+
+
 def find_folder(name: str | os.PathLike | None) -> Path:
     """The folder of a bundled checkpoint's name, of a path, or of a repository on the Hub, which is downloaded."""
-    path = Path(NAMED.get(name or "english", name or "")).expanduser()  # type: ignore[arg-type]
+    path = Path(location_of(name) if isinstance(name, str) and name else name or NAMED["english"]).expanduser()
     if path.is_dir():
         return path.resolve()
     if not isinstance(name, str) or name.startswith((".", "/", "~")) or name.count("/") != 1:
@@ -51,8 +56,8 @@ class Checkpoint:
     def __reduce__(self) -> tuple[Any, ...]:
         # A bundled one goes by name, as another machine may install it elsewhere. `datasets` keys its cache by pickles,
         # so the fingerprint goes along.
-        name = next((name for name, folder in NAMED.items() if Path(folder).resolve() == self.folder), self.folder)
-        return type(self), (name,), {"pickled_as": self.fingerprint}
+        name = next((name for name, folder in NAMED.items() if Path(folder).resolve() == self.folder), None)
+        return *((_bundled, (name,)) if name else (Checkpoint, (self.folder,))), {"pickled_as": self.fingerprint}
 
     @cached_property
     def builder(self) -> CandidateBuilder:
@@ -120,6 +125,10 @@ class LoadedCheckpoint(Checkpoint):
 
     def load_model(self) -> Any:
         return self.model.eval()
+
+
+def _bundled(name: str) -> Checkpoint:
+    return Checkpoint(NAMED[name])
 
 
 def _check_kind(config: dict[str, Any]) -> None:

@@ -62,7 +62,7 @@ class PieceTokenizer:
             else:
                 others.append(row)
         encoding = self.backend.encode([pieces[row] for row in others], is_pretokenized=True, add_special_tokens=False)
-        rows = np.array(owners + np.array(others, np.int64)[encoding.word_ids].tolist(), np.int64)
+        rows = np.array(owners + [others[word or 0] for word in encoding.word_ids], np.int64)
         order = rows.argsort(kind="stable")
         rows, tokens = rows[order], np.array(ids + encoding.ids, np.int32)[order]
         counts = np.bincount(rows, minlength=len(pieces))

@@ -51,6 +51,10 @@ class Vocabulary:
         self.phrases = phrases
         self._tables: dict[str, _Table] = {}
 
+    def keys(self, language: str) -> np.ndarray:
+        """Each phrase's key, in their order."""
+        return self._table(language).keys
+
     def entries_with(self, key: int, language: str) -> list[int]:
         """The places among the phrases of those that have this key."""
         table, wanted = self._table(language), np.uint64(key)

@@ -124,7 +124,7 @@ class Output:
             raise InputError(
                 f"Can't resume: {journal.path.name} has no {journal.record.name} beside it to say how it was made, so "
                 "it is left as it is. If hybridmatch 0.2.0 or earlier began it, its results are another model's: "
-                f"finish it with that version (pip install hybridmatch==0.2.0), {REPLACE_IT}."
+                f"finish it with that version, {REPLACE_IT}."
             )
 
     @contextmanager

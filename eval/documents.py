@@ -23,7 +23,7 @@ Document = dict[str, Any]
 
 def read_documents(name: str, columns: Columns, split: str, group_by: str | None = None) -> Iterator[Document]:
     """From a file, or a split of a dataset on the Hub. The language is the `language` column's, or else detected."""
-    is_english_word = Checkpoint("english").builder.splitter.tokenizer.is_one_token
+    is_english_word = Checkpoint(None).builder.splitter.tokenizer.is_one_token
     rows, same_rows = tee(_rows(name, columns, split))
     for document, row in zip(list(read_rows(rows, name, columns)), same_rows, strict=True):
         stated = _cell(row, LANGUAGE)

@@ -36,7 +36,7 @@ def __getattr__(name: str) -> Any:
     try:
         return getattr(importlib.import_module(f".{_MODULES[name]}", __name__), name)
     except ModuleNotFoundError as error:
-        advice = f'{name} needs {error.name}: pip install "hybridmatch[{_MODULES[name]}]"'
+        advice = f'{name} needs {error.name}: pip install ".[{_MODULES[name]}]" in a clone of hybridmatch'
         raise ModuleNotFoundError(advice, name=error.name) from error
 
 

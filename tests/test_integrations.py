@@ -82,7 +82,7 @@ from hybridmatch.integrations import highlight
 def test_a_missing_library_names_its_extra(monkeypatch, name, library, extra):
     monkeypatch.setitem(sys.modules, library, None)
     monkeypatch.delitem(sys.modules, f"hybridmatch.integrations.{extra}", raising=False)
-    with pytest.raises(ImportError, match=rf"hybridmatch\[{extra}\]"):
+    with pytest.raises(ImportError, match=rf"\.\[{extra}\]"):
         getattr(integrations, name)
     assert extra in setup()["options.extras_require"]
 

@@ -143,7 +143,7 @@ def test_what_0_2_0_began_is_left_untouched(cli, name, begun):
     before = folder()
     status, _, error = cli("a.csv", "-o", name, "--resume")
     assert (status, folder()) == (2, before)
-    assert "hybridmatch==0.2.0" in error
+    assert "finish it with that version" in error
     assert cli(".", "-o", name, "--overwrite")[0] == 0
 
 

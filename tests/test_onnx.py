@@ -12,6 +12,7 @@ from tiny import EVERYDAY, labelled_documents, tiny_model
 from transformers import pipeline
 
 from hybridmatch import Extractor, model_export, onnx_runner
+from hybridmatch.checkpoint import Checkpoint
 from hybridmatch.model_encoders import CompressedEmbedding
 
 TEXTS = [document["text"] * (1 + 3 * index) for index, document in enumerate(labelled_documents(6))]
@@ -155,3 +156,11 @@ def test_it_pickles_and_works_in_a_forked_child(checkpoint, interface, backend):
         assert results.get(timeout=60)[1] == expected
     finally:
         torch.set_num_threads(1)
+
+
+def test_a_users_own_folder_goes_before_a_bundled_name(tmp_path, monkeypatch):
+    bundled = pickle.dumps(Checkpoint("english"))
+    monkeypatch.chdir(tmp_path)
+    tiny_model().save_pretrained("english")
+    assert Checkpoint("english").folder == tmp_path / "english"
+    assert Checkpoint(None).folder == pickle.loads(bundled).folder != tmp_path / "english"

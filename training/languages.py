@@ -20,7 +20,7 @@ NAMES = {
 
 def find_languages(corpora: list[Corpus]) -> list[str]:
     """ISO 639-1 codes, the commonest first."""
-    is_english_word = Checkpoint("english").builder.splitter.tokenizer.is_one_token
+    is_english_word = Checkpoint(None).builder.splitter.tokenizer.is_one_token
     counts: Counter[str] = Counter()
     for corpus in corpora:
         texts = sample(corpus.documents, SAMPLED_DOCUMENTS)["text"]

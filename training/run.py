@@ -104,11 +104,11 @@ def _start(
     """The model, whether it is trained as it stands, and the checksum of the encoder that the run began with."""
     if state and state["bundled"] and (not settings.model_name_or_path or settings.bundled_start == state["bundled"]):
         # An upgrade may have replaced that checkpoint since.
-        settings.model_name_or_path = state["bundled"]
+        settings.model_name_or_path = NAMED[state["bundled"]]
         return described_model(state), True, state["identity"]["starting model"]
     if not settings.model_name_or_path:
-        settings.model_name_or_path = "english" if languages == [ENGLISH] else "multilingual"
-        accelerator.print(f"The texts are in {spell_out(languages)}: starting from `{settings.model_name_or_path}`.")
+        settings.model_name_or_path = NAMED["english" if languages == [ENGLISH] else "multilingual"]
+        accelerator.print(f"The texts are in {spell_out(languages)}: starting from `{settings.bundled_start}`.")
     elif languages != [ENGLISH] and settings.bundled_start in ("english", "fast"):
         accelerator.print(f"The texts are in {spell_out(languages)}, which `multilingual` would suit better.")
     model, is_trained = load_model(settings)
@@ -138,7 +138,7 @@ def _report(trainer: Trainer) -> None:
     if trainer.best_step == 0:
         print("Training did not raise it, so the starting weights are kept.")
     folder = trainer.settings.output_dir
-    print(f"The best checkpoint is in {'./' * (folder in NAMED)}{folder}.")  # the bare name means a bundled one
+    print(f"The best checkpoint is in {folder}.")
 
 
 def _write_predictions(extract: Extractor, documents: Dataset, folder: OutputFolder) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from transformers import HfArgumentParser
 
-from ..checkpoint import NAMED
+from ..checkpoint import NAMED, location_of
 from ..formats.text import InputError
 
 RECIPES = Path(__file__).parent / "recipes"
@@ -117,11 +117,6 @@ class Settings(Flags):
         """The name of the bundled checkpoint that the run starts from, if it does."""
         start = self.model_name_or_path and Path(location_of(self.model_name_or_path)).resolve()
         return next((name for name, folder in NAMED.items() if Path(folder).resolve() == start), None)
-
-
-def location_of(model: str) -> str:
-    """A bundled checkpoint's folder. Any other name stays as it is."""
-    return NAMED.get(model, model)
 
 
 def parse_settings(arguments: Sequence[str] | None = None) -> Settings:

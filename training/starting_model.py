@@ -11,6 +11,7 @@ import torch
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 
+from ..checkpoint import location_of
 from ..configuration_hybridmatch import ConvolutionsConfig, HybridMatchConfig
 from ..formats.text import InputError
 from ..model_encoders import ConvolutionsEncoder
@@ -18,7 +19,7 @@ from ..model_matching import MatchingHead
 from ..modeling_hybridmatch import HybridMatchForKeyphraseExtraction
 from ..text_candidates import CandidateBuilder
 from .corpora import Corpus
-from .settings import Settings, location_of
+from .settings import Settings
 
 RARITY_DOCUMENTS, MIN_RARITY_DOCUMENTS, RARITY_CHARACTERS = 2000, 30, 2500
 # The convolutions are small, and most of what they know is in embeddings that a step seldom touches.
