@@ -16,7 +16,7 @@ DECIMALS = 4
 # A text of this many words is about something, and gets a full list whatever the floor.
 ARTICLE_WORDS = 120
 # A shorter one gets no list if the model expects fewer keyphrases than this of it.
-LEAST_COUNT = 0.3
+LEAST_COUNT = 0.2
 # A phrase gives way to one that extends it if their logits are this close, among the next few in the ranking.
 EXTENSION_MARGIN, EXTENSIONS_TRIED = 0.35, 3
 # `diversity` chooses among this many times `top_k` of the best phrases, and promotes none that scores less than that.

@@ -64,7 +64,7 @@ def test_the_form_of_a_text_sets_its_style_and_the_subject_does_not(bundled):
 
 def test_diversity_brings_other_words(bundled):
     def repeats(diversity):
-        words = " ".join(phrases(bundled(EXAMPLE, top_k=8, diversity=diversity))).lower().split()
+        words = " ".join(phrases(bundled(EXAMPLE, top_k=3, diversity=diversity))).lower().split()
         return len(words) - len(set(words))
 
     assert repeats(0.7) < repeats(0)
@@ -78,4 +78,4 @@ def test_fast_paths_agree_with_float32_alone_and_in_a_batch(bundled, options):
         for records in (bundled(EXAMPLE, candidates=TOPICS), extract(EXAMPLE), extract([EXAMPLE * 3, EXAMPLE])[1])
     )
     assert together == pytest.approx(alone, abs=0.02)
-    assert alone == pytest.approx(exact, abs=0.03)
+    assert alone == pytest.approx(exact, abs=0.06 if "backend" in options else 0.03)

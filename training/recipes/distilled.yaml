@@ -1,4 +1,4 @@
-# The bundled checkpoint. It learns from the labels, and from the model that the `teacher` recipe leaves in ./teacher.
+# The model that the `everyday` recipe goes on from. It learns from the labels, and from the model in ./teacher.
 extends: untaught
 teacher: ./teacher
 model:
