@@ -12,14 +12,17 @@ from .text_language import ENGLISH, UNKNOWN
 
 SAMPLE_CHARACTERS = 600
 GLANCE_CHARACTERS = 160
+# Of a text with hardly a foreign sign, this share of English words settles it. A function word counts twice.
+KNOWN_SHARE = 0.65
 LETTERS = re.compile(r"[^\W\d_]+")
 NOT_PROSE = re.compile(r"\S*(?:://|@|www\.)\S*")
 _FOREIGN = frozenset().union(*FUNCTION_WORDS.values(), *NEGATORS.values())
 # Words of other languages that English text often has too.
 _SHARED = frozenset(
     """
-    ad al ben bin bis co con da dare de del den den die do door e ed el en era et fra hat hay hem hi ma man mes met mi
-    min ne o os par per plus po pod pour pro se son ta ten tot u um un van var via war y ya yo z
+    ad al ale ben bin bis co com come con da dan dare de del den die dies do door e ed el en era et fra go hat hay hem
+    hi ma man mes met mi min mon ne non o op os par per plus po pod pour pro se sea son ta ten tot u um un van var via
+    war y ya yo z
     """.split()
 )
 ONLY_ENGLISH = ENGLISH_WORDS - _FOREIGN - {"&", "am", "at", "for", "had", "i", "per", "under", "via", "vs"}
@@ -31,6 +34,8 @@ OTHERS = """
     """.split()
 # On a few words the detector is easily swayed, so a rarer language must win by more: these are logs of odds.
 ENGLISH_PRIOR, TRAINED_PRIOR = 16.0, 11.0
+# It goes by letters, so a few loanwords outweigh a sentence's English grammar unless that counts too.
+FUNCTION_WORD_WEIGHT = 20.0
 
 
 def detect_language(text: str, is_english_word: Callable[[str], bool] | None = None) -> str:
@@ -42,7 +47,11 @@ def detect_language(text: str, is_english_word: Callable[[str], bool] | None = N
     if detector is None:
         return UNKNOWN
     ranking = detector.rank(NOT_PROSE.sub(" ", sample))
-    return max(ranking, key=lambda pair: pair[1] + _prior(pair[0]))[0]
+    words = sample.lower().split()
+    for_english = FUNCTION_WORD_WEIGHT * (
+        len(ONLY_ENGLISH.intersection(words)) - len(NEVER_ENGLISH.intersection(words))
+    )
+    return max(ranking, key=lambda pair: pair[1] + _prior(pair[0]) + max(for_english, 0) * (pair[0] == ENGLISH))[0]
 
 
 def is_plainly_english(sample: str, is_english_word: Callable[[str], bool] | None) -> bool:
@@ -53,15 +62,15 @@ def is_plainly_english(sample: str, is_english_word: Callable[[str], bool] | Non
         if len(ONLY_ENGLISH.intersection(words)) > 1 + len(words) // 16 and NEVER_ENGLISH.isdisjoint(words):
             return True
     words = LETTERS.findall(sample if sample.isascii() else NOT_PROSE.sub(" ", sample))
-    lowered = [word.lower() for word in words]
-    english, foreign = (sum(map(known.__contains__, lowered)) for known in (ONLY_ENGLISH, NEVER_ENGLISH))
+    plain = [word.lower() for word in words if not word.isupper()] or [word.lower() for word in words]  # no acronyms
+    english, foreign = (sum(map(known.__contains__, plain)) for known in (ONLY_ENGLISH, NEVER_ENGLISH))
     accented = sum(len(word) for word in words if not word.isascii()) / 4
     if not words or english > 2 * (foreign + accented) + len(words) / 16:
         return True
-    if foreign or accented or is_english_word is None:
+    if foreign + accented > len(words) / 20 or is_english_word is None:
         return False
-    plain = [word.lower() for word in words if not word.isupper()] or lowered
-    return sum(map(is_english_word, plain)) >= 0.7 * len(plain)
+    known = sum(is_english_word(word) or is_english_word(word.removesuffix("s")) for word in plain)
+    return known + english >= KNOWN_SHARE * len(plain)
 
 
 def _sample(text: str) -> str:

@@ -28,6 +28,11 @@ OWN_SCRIPT = ("zh", "ja", "ko", "ar", "hi", "ru")
 # Any text may quote English, and a short English one may be taken for another language.
 BORROWED = frozenset("& and are for from has have in is my of that the this to was with".split())
 STEMMED = frozenset("ar ca cs da de el es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr sv ta tr".split())
+# Snowball would part these from their singulars: it takes "mínimos" for a verb in -imos.
+PLURALS = {
+    "es": [("os", "o"), ("as", "a"), ("dades", "dad")],
+    "pt": [("os", "o"), ("as", "a"), ("ões", "ão"), ("ais", "al")],
+}
 TITLES = frozenset("Av Dott Dr Dra Hr Mme Mr Mrs Prof Sig Sr Sra St Ste".split())
 
 # The first group is parted from the rest: l'eau, dell'acqua, and the Arabic "and" or "in" before the article.
@@ -90,7 +95,11 @@ class Language:
 
     def fold(self, word: str) -> str:
         """What a word shares with its variants. The dotless i and the Hindi nukta are often typed otherwise."""
-        return self.stem(self._lower(word).replace("\u093c", "")).casefold().replace("ı", "i")
+        word = self._lower(word).replace("\u093c", "")
+        for plural, singular in PLURALS.get(self.code, ()):
+            if word.endswith(plural) and len(word) > 4:
+                word = word.removesuffix(plural) + singular
+        return self.stem(word).casefold().replace("ı", "i")
 
     def _lower(self, word: str) -> str:
         return (word.replace("I", "ı") if self.code == "tr" else word).replace("İ", "i").lower()
