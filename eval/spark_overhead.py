@@ -12,6 +12,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import Any
 
 from pyspark.sql import SparkSession
 
@@ -33,7 +34,7 @@ def time_command(source: Path, model: str) -> float:
 def time_spark(source: Path, model: str) -> float:
     """The first call also starts the JVM and the workers."""
     start = perf_counter()
-    settings = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+    settings: dict[str, Any] = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
     spark = SparkSession.builder.master(f"local[{CORES}]").config(map=settings).getOrCreate()
     frame = spark.read.schema("id long, text string").json(str(source)).repartition(CORES)
     with_keyphrases(frame, model=model).drop("text").write.json(str(source.with_suffix(".spark")))
