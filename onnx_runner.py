@@ -118,7 +118,10 @@ class Graph:
         runtime = importlib.import_module("onnxruntime")
         options = runtime.SessionOptions()
         options.intra_op_num_threads, options.enable_mem_pattern, options.log_severity_level = 1, False, 3
-        self.session = runtime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        # That fused kernel is slower than the two that it replaces.
+        self.session = runtime.InferenceSession(
+            graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
         self.inputs = [given.name for given in self.session.get_inputs()]
         self.outputs = [made.name for made in self.session.get_outputs()]
 

@@ -13,15 +13,15 @@ from .text_language import ENGLISH, UNKNOWN
 SAMPLE_CHARACTERS = 600
 GLANCE_CHARACTERS = 160
 # Of a text with hardly a foreign sign, this share of English words settles it. A function word counts twice.
-KNOWN_SHARE = 0.65
+KNOWN_SHARE = 0.55
 LETTERS = re.compile(r"[^\W\d_]+")
 NOT_PROSE = re.compile(r"\S*(?:://|@|www\.)\S*")
 _FOREIGN = frozenset().union(*FUNCTION_WORDS.values(), *NEGATORS.values())
 # Words of other languages that English text often has too.
 _SHARED = frozenset(
     """
-    ad al ale ben bin bis co com come con da dan dare de del den die dies do door e ed el en era et fra go hat hay hem
-    hi ma man mes met mi min mon ne non o op os par per plus po pod pour pro se sea son ta ten tot u um un van var via
+    ad al ale ben bin bis co com come con da dan dare de del den die dies do door e ed el era et fra go hat hay hem
+    hi ma man mes met mi min mon ne non o os par per plus po pod pour pro se sea son ta ten tot u um un van var via
     war y ya yo z
     """.split()
 )
@@ -63,11 +63,12 @@ def is_plainly_english(sample: str, is_english_word: Callable[[str], bool] | Non
             return True
     words = LETTERS.findall(sample if sample.isascii() else NOT_PROSE.sub(" ", sample))
     plain = [word.lower() for word in words if not word.isupper()] or [word.lower() for word in words]  # no acronyms
-    english, foreign = (sum(map(known.__contains__, plain)) for known in (ONLY_ENGLISH, NEVER_ENGLISH))
-    accented = sum(len(word) for word in words if not word.isascii()) / 4
-    if not words or english > 2 * (foreign + accented) + len(words) / 16:
+    # A variable called w is one foreign word, however often it comes.
+    english, foreign = (len(known.intersection(plain)) for known in (ONLY_ENGLISH, NEVER_ENGLISH))
+    accented = sum(len(word) for word in set(words) if not word.isascii()) / 4
+    if not words or english > 2 * (foreign + accented) + len(set(words)) / 16:
         return True
-    if foreign + accented > len(words) / 20 or is_english_word is None:
+    if foreign + accented > len(set(words)) / 30 or is_english_word is None:
         return False
     known = sum(is_english_word(word) or is_english_word(word.removesuffix("s")) for word in plain)
     return known + english >= KNOWN_SHARE * len(plain)

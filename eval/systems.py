@@ -28,6 +28,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "onnx": {"backend": "onnx"},
     "torch": {"backend": "torch"},
     "float32": {"dtype": "float32"},
+    "en": {"language": "en"},
     ONE_CORE: {"threads": 1},
 }
 
