@@ -32,10 +32,17 @@ OTHERS = """
     af am az be bg bn ca cs cy da el et eu fa fi ga gl gu he hr hu hy id is ka kk km kn lo lt lv mk ml mn mr ms my ne
     no pa ro si sk sl sq sr sv sw ta te th tl uk ur vi
     """.split()
+LANGUAGES = frozenset([*TRAINED, *OTHERS])
 # On a few words the detector is easily swayed, so a rarer language must win by more: these are logs of odds.
 ENGLISH_PRIOR, TRAINED_PRIOR = 16.0, 11.0
 # It goes by letters, so a few loanwords outweigh a sentence's English grammar unless that counts too.
 FUNCTION_WORD_WEIGHT = 20.0
+
+
+def language_code(tag: str) -> str | None:
+    """The code in a tag, as "pt" in "pt-BR". `None` if it names no language that we know."""
+    code = re.split("[-_]", tag.lower())[0]
+    return code if code in LANGUAGES else None
 
 
 def detect_language(text: str, is_english_word: Callable[[str], bool] | None = None) -> str:
@@ -94,5 +101,5 @@ def _detector() -> Any:
     except ImportError:
         return None
     detector = langid.LanguageIdentifier.from_model_file(langid.MODEL_FILE)
-    detector.set_languages({*TRAINED, *OTHERS}.intersection(detector.labels))
+    detector.set_languages(LANGUAGES.intersection(detector.labels))
     return detector

@@ -1,13 +1,12 @@
 """The options of an extraction, checked and made ready. `Extractor` describes them."""
 
 import difflib
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import Any, Self
 
-from .text_detection import OTHERS, TRAINED
+from .text_detection import LANGUAGES, language_code
 from .text_labels import Labels
 from .text_vocabulary import StopWords, Vocabulary
 
@@ -93,11 +92,8 @@ def _prepare(name: str, value: Any) -> Any:
     if name == "focus":
         return value if isinstance(value, str) else ", ".join(_strings(name, value))
     if name == "language":
-        code = re.split("[-_]", str(value).lower())[0]
-        if code not in (*TRAINED, *OTHERS):
-            raise ValueError(
-                f"language must be an ISO 639-1 code, not {value!r}: {', '.join(sorted([*TRAINED, *OTHERS]))}."
-            )
+        if not (code := language_code(str(value))):
+            raise ValueError(f"language must be an ISO 639-1 code, not {value!r}: {', '.join(sorted(LANGUAGES))}.")
         return code
     return value
 

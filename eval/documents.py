@@ -1,7 +1,6 @@
 """The labelled documents that systems are compared on, each with its language and, if asked, its group."""
 
 import logging
-import re
 from collections.abc import Iterable, Iterator
 from itertools import tee
 from pathlib import Path
@@ -12,7 +11,7 @@ from ..formats.labelled import KEYPHRASE_COLUMNS, Columns, read_rows
 from ..formats.rows import Row, TableOptions, cell_text
 from ..formats.tables import read_table, table_suffix
 from ..formats.text import InputError, about
-from ..text_detection import OTHERS, TRAINED, detect_language
+from ..text_detection import detect_language, language_code
 
 LANGUAGE = "language"
 
@@ -27,8 +26,7 @@ def read_documents(name: str, columns: Columns, split: str, group_by: str | None
     rows, same_rows = tee(_rows(name, columns, split))
     for document, row in zip(list(read_rows(rows, name, columns)), same_rows, strict=True):
         stated = _cell(row, LANGUAGE)
-        code = re.split("[-_]", stated.lower())[0]
-        document[LANGUAGE] = code if code in (*TRAINED, *OTHERS) else detect_language(document["text"], is_english_word)
+        document[LANGUAGE] = language_code(stated) or detect_language(document["text"], is_english_word)
         if group_by == LANGUAGE:
             document["group"] = stated or document[LANGUAGE]
         elif group_by:
